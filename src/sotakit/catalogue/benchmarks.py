@@ -1,0 +1,90 @@
+"""The benchmarks that curators have listed, with their usual scores and the other ways papers write their names."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from sotakit.catalogue.words import chunks, key
+
+Field = Literal["task", "dataset", "metric"]
+FIELDS: tuple[Field, ...] = ("task", "dataset", "metric")
+Triple = tuple[str, str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Benchmark:
+    task: str
+    dataset: str
+    metric: str
+    papers: int
+    usual: tuple[float, float, float] | None  # a low, the median and a high score
+
+    @property
+    def triple(self) -> Triple:
+        return self.task, self.dataset, self.metric
+
+
+class Names:
+    """The names of one field, most used first."""
+
+    def __init__(self, uses: Counter[str]) -> None:
+        self.names = sorted(uses, key=lambda name: (-uses[name], name))
+        self.uses = uses
+        self.number = {name: index for index, name in enumerate(self.names)}
+        self.by_key: dict[str, list[str]] = defaultdict(list)
+        for name in self.names:
+            self.by_key[key(name)].append(name)
+        self.by_key.pop("", None)
+        self._chunk_uses = Counter(chunk for name in self.names for chunk in chunks(name))
+
+    def spellings(self, name: str) -> list[str]:
+        return self.by_key.get(key(name), [])
+
+    def weighted_chunks(self, name: str) -> list[tuple[str, float]]:
+        """A name's parts with shares that sum to 1. Rare and leading parts weigh most."""
+        parts = chunks(name)
+        weights = [(2 if at == 0 else 1) / math.log(3 + self._chunk_uses[part]) for at, part in enumerate(parts)]
+        return [(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)]
+
+
+class Catalogue:
+    def __init__(self, benchmarks: list[Benchmark], aliases: dict[Field, dict[str, list[str]]]) -> None:
+        self.benchmarks = benchmarks
+        self.aliases = aliases
+        self.number = {benchmark.triple: index for index, benchmark in enumerate(benchmarks)}
+        uses: dict[Field, Counter[str]] = {field: Counter() for field in FIELDS}
+        for benchmark in benchmarks:
+            for field, name in zip(FIELDS, benchmark.triple, strict=True):
+                uses[field][name] += benchmark.papers
+        self.names = {field: Names(uses[field]) for field in FIELDS}
+
+    @cached_property
+    def pair_uses(self) -> Counter[tuple[str | None, str | None, str | None]]:
+        """How often two names were listed together; the third is None."""
+        uses: Counter[tuple[str | None, str | None, str | None]] = Counter()
+        for entry in self.benchmarks:
+            uses[entry.task, entry.dataset, None] += entry.papers
+            uses[entry.task, None, entry.metric] += entry.papers
+            uses[None, entry.dataset, entry.metric] += entry.papers
+        return uses
+
+    @cached_property
+    def on_dataset(self) -> dict[str, list[Benchmark]]:
+        """The benchmarks of each dataset key, most used first."""
+        found: dict[str, list[Benchmark]] = defaultdict(list)
+        for benchmark in sorted(self.benchmarks, key=lambda entry: -entry.papers):
+            found[key(benchmark.dataset)].append(benchmark)
+        return dict(found)
+
+    def aliases_of(self, field: Field, name: str) -> list[str]:
+        return self.aliases.get(field, {}).get(name, [])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"benchmarks": [[*b.triple, b.papers, b.usual] for b in self.benchmarks], "aliases": self.aliases}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Catalogue":
+        rows = data["benchmarks"]
+        return cls([Benchmark(t, d, m, n, usual and tuple(usual)) for t, d, m, n, usual in rows], data["aliases"])

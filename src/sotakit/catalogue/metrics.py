@@ -1,0 +1,23 @@
+"""What can be told about a metric from its wording alone."""
+
+import re
+
+METRIC_WORD = re.compile(
+    r"""(?<![A-Za-z])(?:
+      (?i:(?:top[- ]?\d+\ )?(?:accuracy|accuracies|acc|error(?:\ rates?)?|err)|top[- ]?\d+|precision|prec|recall
+        |(?:m[ai]cro[- ])?f[- _]?(?:1(?:[- ]score)?|score|measure)|bleu(?:-?\d)?|rouge(?:-?[\dl])?|meteor|cider|spice
+        |perplexity|ppl|psnr|ssim|lpips|m?iou|dice|au(?:ro|pr)?c|exact\ match|success\ rate|win\ rate|hits?@\d+
+        |(?:pass|recall|rank|ndcg|r|p|hr)[@-]\d+|rmse|mse|mae|mape|mpjpe|pck|ndcg|spearman|pearson|correlation)
+      |mAP|MAP|AP|AR|EM|MRR|FID|FVD|WER|CER|EER|NMI|ARI|NLL|BPC|bpd|UAS|LAS|MOTA|IDF1|NDS|PQ|EPE|ADE|FDE|NME|OA|SR|SDR
+    )(?![a-z])""",
+    re.VERBOSE,
+)
+LOWER_IS_BETTER = re.compile(
+    r"↓|(?<![a-z])(?:err|error|loss|perplexity|ppl|rmse|mse|mae|mape|mpjpe|fid|fvd|lpips|wer|cer|eer|nll|bpc|bpd|epe"
+    r"|ade|fde|nme|rel|distance|cd|params?|g?flops|time|latency)(?![a-z])",
+    re.IGNORECASE,
+)
+COST_WORD = re.compile(
+    r"(?<![a-z])(?:params?|parameters|g?flops?|g?macs?|fps|time|speed|latency|memory|size|throughput|epochs?|year)(?![a-z])",
+    re.IGNORECASE,
+)

@@ -1,0 +1,59 @@
+"""How names are compared: `CIFAR-10`, `Cifar10` and `CIFAR 10` have one key."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from operator import add
+
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_SPELLED = {"×": " x ", "→": " to ", "δ": " delta ", "ρ": " rho "}
+_CHUNK_BREAK = re.compile(r"[\s()/,:\[\]]+|(?<=[a-z]{3})[-_](?=[A-Za-z]{2})|(?<=[A-Z]{3})[-_](?=[A-Za-z]{3})")
+_CITATION = re.compile(r"\s?(?:\[[\d,;\s–-]{0,40}\]?|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\))")
+_DECORATION = re.compile(r"[↑↓⇑⇓†‡*∗⋆§¶?#]|\^\w{1,2}\b|\(\s*[%↑↓,\s]*\)|\[%\]")
+LONGEST_KEY = 5  # words
+
+
+def words(text: str) -> list[str]:
+    if not text.isascii():
+        for symbol, spelled in _SPELLED.items():
+            text = text.replace(symbol, spelled)
+    return _WORD.findall(text.lower())
+
+
+@lru_cache(maxsize=50_000)
+def key(name: str) -> str:
+    return "".join(words(name))
+
+
+@lru_cache(maxsize=50_000)
+def chunks(name: str) -> tuple[str, ...]:
+    """The keys of a name's parts: `cityscapes` and `val`; `cifar10` stays one part."""
+    return tuple(dict.fromkeys(filter(None, map(key, _CHUNK_BREAK.split(name)))))
+
+
+def key_counts(text: str, longest: int = LONGEST_KEY) -> Counter[str]:
+    """How often each key stands in `text`, as a run of up to `longest` whole words."""
+    single = runs = words(text)
+    counts = Counter(single)
+    for length in range(1, min(longest, len(single))):
+        runs = list(map(add, runs, single[length:]))
+        counts.update(runs)
+    return counts
+
+
+def tidy(text: str) -> str:
+    """A header or label as a name: without citations, arrows and footnote marks."""
+    text = _DECORATION.sub("", _CITATION.sub("", text))
+    return " ".join(re.sub(r"\(\s*\)", "", text).split()).strip(" ,;:-–/")
+
+
+@lru_cache(maxsize=5_000)
+def pattern(name: str) -> re.Pattern[str] | None:
+    """Matches `name` as whole words in any case and punctuation; `CIFAR-10` does not match `CIFAR-100`."""
+    parts = words(name)[:30]
+    if not parts:
+        return None
+    body = re.escape(parts[0])
+    for earlier, part in zip(parts, parts[1:], strict=False):
+        body += (r"[\W_]{1,3}" if earlier.isdigit() and part.isdigit() else r"[\W_]{0,3}") + re.escape(part)
+    return re.compile(rf"(?<![^\W_]){body}(?![^\W_])", re.IGNORECASE)

@@ -1,0 +1,100 @@
+"""A parsed paper: one clean text, with sections, tables and spans as code point offsets into it."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from sotakit.paper.numbers import Number, find_numbers
+
+
+def plain_dict(record: Any) -> dict[str, Any]:
+    """A flat dataclass as a dict; `dataclasses.asdict` copies deeply and is ten times slower."""
+    return {item.name: getattr(record, item.name) for item in fields(record)}
+
+
+@dataclass(slots=True)
+class Section:
+    """A heading and all that is under it, subsections included."""
+
+    title: str
+    level: int
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Span:
+    label: str
+    start: int
+    end: int
+    text: str
+    target: str | None = None  # the key of the cited work, or the label of the table referred to
+
+
+@dataclass(slots=True)
+class Reference:
+    key: str
+    text: str
+
+
+@dataclass(slots=True)
+class Cell:
+    text: str
+    row: int
+    col: int
+    rowspan: int = 1
+    colspan: int = 1
+    header: bool = False
+    bold: bool = False
+    start: int = 0
+    end: int = 0
+    marked: bool = False  # underlined or in colour
+    shaded: bool = False
+    citations: list[str] = field(default_factory=list)
+
+    @property
+    def numbers(self) -> list[Number]:
+        """The numbers in this cell, with offsets into its `text`."""
+        return find_numbers(self.text, cell=True)
+
+
+@dataclass(slots=True)
+class Table:
+    """Cells are stored once, row by row; empty ones are left out. The caption stands at `start`."""
+
+    caption: str
+    cells: list[Cell]
+    start: int = 0
+    end: int = 0
+    labels: list[str] = field(default_factory=list)
+    rules: list[int] = field(default_factory=list)  # the rows that have a full line above them
+
+
+@dataclass(slots=True)
+class Paper:
+    id: str
+    title: str
+    abstract: str
+    text: str
+    sections: list[Section] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain_dict(self) | {
+            "sections": [plain_dict(section) for section in self.sections],
+            "tables": [plain_dict(table) | {"cells": [plain_dict(c) for c in table.cells]} for table in self.tables],
+            "spans": [plain_dict(span) for span in self.spans],
+            "references": [plain_dict(reference) for reference in self.references],
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Paper":
+        parts = {
+            "sections": [Section(**section) for section in data["sections"]],
+            "tables": [Table(**table | {"cells": [Cell(**c) for c in table["cells"]]}) for table in data["tables"]],
+            "spans": [Span(**span) for span in data["spans"]],
+            "references": [Reference(**reference) for reference in data["references"]],
+        }
+        return cls(**data | parts)

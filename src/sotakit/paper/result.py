@@ -1,0 +1,78 @@
+"""What an extractor says about a paper."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sotakit.paper.document import Span, plain_dict
+
+Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
+Status = Literal["results", "unanswerable", "failed", "pending"]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A sentence, or with `table`, `row` and `col`, a cell."""
+
+    start: int
+    end: int
+    text: str
+    table: int | None = None
+    row: int | None = None
+    col: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in plain_dict(self).items() if value is not None}
+
+
+@dataclass(slots=True)
+class Result:
+    id: str
+    task: str
+    dataset: str
+    metric: str
+    score: str | None
+    model: str | None
+    own: bool
+    confidence: float
+    grounding: Grounding
+    evidence: Evidence | None
+    mentions: list[Span] = field(default_factory=list)
+    wording: dict[str, str] = field(default_factory=dict)  # the paper's own words for task, dataset and metric
+    claimed: dict[str, str | None] | None = None  # what an outside source said, before grounding and naming
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain_dict(self) | {
+            "evidence": self.evidence.to_dict() if self.evidence else None,
+            "mentions": [{"label": s.label, "start": s.start, "end": s.end, "text": s.text} for s in self.mentions],
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Result":
+        parts = {
+            "evidence": Evidence(**data["evidence"]) if data["evidence"] else None,
+            "mentions": [Span(**mention) for mention in data["mentions"]],
+        }
+        return cls(**data | parts)
+
+
+@dataclass(slots=True)
+class Answer:
+    """One paper's line in a run. A failure has an `error` and no results."""
+
+    paper: str
+    status: Status
+    error: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    source: dict[str, Any] = field(default_factory=dict)  # `path`, `sha256`, and the `parts` that the hash covers
+
+    @property
+    def answered(self) -> bool:
+        return self.status in ("results", "unanswerable")
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain_dict(self) | {"results": [result.to_dict() for result in self.results]}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Answer":
+        return cls(**data | {"results": [Result.from_dict(result) for result in data["results"]]})

@@ -1,0 +1,1 @@
+"""Which numbers are a paper's own results, and which benchmarks they belong to."""

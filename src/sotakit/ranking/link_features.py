@@ -1,0 +1,160 @@
+"""Features for the question: given that a number is a result, which (task, dataset, metric) is it?"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from sotakit.catalogue import Triple
+from sotakit.catalogue.words import key
+from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
+from sotakit.ranking.index import Floats, Ints
+from sotakit.ranking.memory import Memory
+from sotakit.ranking.name_features import Options
+from sotakit.ranking.sites import Site, digits_of
+from sotakit.ranking.terms import baseline_terms, context_terms, header_terms, value_terms
+
+_KNOWN_PER_PAPER = 80
+_KNOWN_PER_SITE = 12
+
+
+@dataclass(slots=True)
+class Beliefs:
+    """The earlier stages' chances for a whole paper."""
+
+    benchmarks: Counter[Triple]
+    tasks: Counter[str]
+
+
+@dataclass(slots=True)
+class Choice:
+    """One field's options, with the chance of each name for each site."""
+
+    names: list[str]
+    chances: Floats
+    covers: Columns
+
+    @classmethod
+    def of(cls, options: Options, chances: Floats) -> "Choice":
+        matrix = np.zeros(options.covers["header"].shape, np.float32)
+        matrix[options.site, options.name] = chances
+        return cls(options.names, matrix, options.covers)
+
+    def columns(self, names: list[str], prefix: str) -> Columns:
+        """Sites by `names`, with zeros for a name that was no option."""
+        number = {name: place for place, name in enumerate(self.names)}
+        places = np.array([number.get(name, -1) for name in names], int)
+        matrices = {"chance": self.chances} | {zone: self.covers[zone] for zone in ("header", "label", "caption")}
+        return {prefix + label: matrix[:, places] * (places >= 0) for label, matrix in matrices.items()}
+
+
+@dataclass(slots=True)
+class Links:
+    triples: list[Triple]
+    site: Ints
+    triple: Ints
+    columns: Columns
+
+
+def _composed(memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice) -> list[list[Triple]]:
+    """For each site, triples put together from its likeliest parts."""
+    catalogue = memory.catalogue
+    likeliest = [task for task, _ in beliefs.tasks.most_common(1)]
+    tasks_for: dict[str, list[str]] = {}
+    composed = []
+    for dataset_chances, metric_chances in zip(datasets.chances, metrics.chances, strict=True):
+        site_metrics = [metrics.names[place] for place in top(metric_chances, 2, metric_chances.max() / 5)]
+        triples = []
+        for dataset in (datasets.names[place] for place in top(dataset_chances, 2, dataset_chances.max() / 5)):
+            if dataset not in tasks_for:
+                usual = [benchmark.task for benchmark in catalogue.on_dataset.get(key(dataset), ())[:20]]
+                tasks_for[dataset] = likeliest + sorted(usual, key=lambda task: -beliefs.tasks[task])[:1]
+            triples += [(task, dataset, metric) for task in tasks_for[dataset] for metric in site_metrics]
+        composed.append(triples)
+    return composed
+
+
+def _triple_rows(triples: list[Triple], memory: Memory, beliefs: Beliefs) -> Columns:
+    catalogue = memory.catalogue
+    uses, names = catalogue.pair_uses, catalogue.names
+    boards: dict[tuple[str, str], float] = defaultdict(float)
+    by_task: Counter[str] = Counter()
+    for (task, dataset, _), chance in beliefs.benchmarks.items():
+        boards[task, dataset] = max(boards[task, dataset], chance)
+        by_task[task] = max(by_task[task], chance)
+    return columns_of(
+        [
+            {
+                "benchmark_chance": beliefs.benchmarks[task, dataset, metric],
+                "board_chance": boards[task, dataset],
+                "task_chance": beliefs.tasks[task],
+                "task_benchmarks": by_task[task],
+                "task_uses": names["task"].uses[task],
+                "dataset_uses": names["dataset"].uses[dataset],
+                "metric_uses": names["metric"].uses[metric],
+                "task_with_dataset": uses[task, dataset, None],
+                "task_with_metric": uses[task, None, metric],
+                "dataset_with_metric": uses[None, dataset, metric],
+                "task_given_dataset": uses[task, dataset, None] / (1 + names["dataset"].uses[dataset]),
+                "metric_given_task": uses[task, None, metric] / (1 + names["task"].uses[task]),
+            }
+            for task, dataset, metric in triples
+        ]
+    )
+
+
+def _memory_matches(sites: list[Site], rows: Ints, memory: Memory) -> Columns:
+    """Sites by triples: how well headers, captions, rival numbers and the value fit what is known."""
+    indexes = memory.indexes
+    lanes, lane = numbered([site.lane for site in sites])
+    rivals = [value_terms(site.lane, digits_of(site.number)) for site in sites]
+    matched = indexes.values.score_rows(rivals, rows)
+    values = np.abs(np.array([site.number.value for site in sites], np.float32))[:, None] + 1e-4
+    low, median, high = np.abs(memory.usual[rows].T) + 1e-4
+    ratio = np.log(values / median)
+    rescaled = values / 100.0 ** np.clip(np.round(ratio / np.log(100)), -1, 1)
+    return {
+        "header_match": indexes.headers.score_rows([header_terms(item) for item in lanes], rows)[lane],
+        "context_match": indexes.contexts.score_rows([context_terms(site) for site in sites], rows),
+        "label_match": indexes.headers.score_rows([[f"={key(text)}" for text in s.line.labels] for s in sites], rows),
+        "baseline_match": indexes.baselines.score_rows([baseline_terms(s.lane, digits_of(s.number)) for s in sites], rows),
+        "value_match": matched / np.sqrt(memory.known_values[rows] + 10),
+        "value_share": matched / np.array([len(found) + 1 for found in rivals])[:, None],
+        "ratio": ratio,
+        "distance": np.abs(np.log(rescaled / median)),
+        "outside": np.maximum(low - rescaled, rescaled - high) / (high - low + 0.03 * median),
+    }
+
+
+def link_features(sites: list[Site], memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice) -> Links | None:
+    composed = _composed(memory, beliefs, datasets, metrics)
+    likely = [triple for triple, _ in beliefs.benchmarks.most_common(_KNOWN_PER_PAPER)]
+    triples = list(dict.fromkeys(likely + [triple for found in composed for triple in found]))
+    if not triples:
+        return None
+    number = {triple: place for place, triple in enumerate(triples)}
+    rows = np.array([memory.catalogue.number.get(triple, -1) for triple in triples])
+    by_triple = _triple_rows(triples, memory, beliefs)
+    by_triple["papers"] = np.append(memory.papers, 0)[rows]
+    by_triple["known_values"] = memory.known_values[rows]
+    pairs = _memory_matches(sites, rows, memory)
+    pairs |= datasets.columns([triple[1] for triple in triples], "dataset_")
+    pairs |= metrics.columns([triple[2] for triple in triples], "metric_")
+    pairs["parts_chance"] = pairs["dataset_chance"] * pairs["metric_chance"] * np.sqrt(by_triple["task_chance"])
+
+    appeal = np.sqrt(by_triple["benchmark_chance"]) * (0.05 + pairs["dataset_chance"]) * (0.05 + pairs["metric_chance"])
+    appeal *= (1 + pairs["baseline_match"]) * (1 + pairs["value_match"]) * (1 + 2 * (pairs["outside"] < 1))
+    kept = np.zeros(appeal.shape, bool)
+    for place, found in enumerate(composed):
+        kept[place, top(appeal[place], _KNOWN_PER_SITE)] = True
+        kept[place, [number[triple] for triple in found]] = True
+    site, triple = np.nonzero(kept)
+    if not len(site):
+        return None
+    columns = {name: matrix[site, triple] for name, matrix in pairs.items()} | take(by_triple, triple)
+    columns["is_prose"] = np.array([item.cell is None for item in sites])[site]
+    columns["header_length"] = np.array([len(item.lane.header) for item in sites])[site]
+    columns["closeness"] = -np.nan_to_num(columns["distance"], nan=5)
+    compared = ("benchmark_chance", "task_chance", "dataset_chance", "metric_chance", "parts_chance", "header_match")
+    compared += ("context_match", "baseline_match", "value_match", "closeness", "dataset_header", "dataset_caption")
+    return Links(triples, site, triple, columns | behind(columns, compared, site))

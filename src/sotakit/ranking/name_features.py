@@ -1,0 +1,188 @@
+"""Features for the questions: given that a number is a result, what is its dataset, and what is its metric?"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from sotakit.catalogue import Field, Names
+from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
+from sotakit.catalogue.words import chunks, key, key_counts, tidy
+from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
+from sotakit.ranking.index import Floats, Ints, hashed
+from sotakit.ranking.memory import Memory
+from sotakit.ranking.new_names import DatasetCues, datasets_in_label, datasets_in_prose, metrics_near
+from sotakit.ranking.ownership import is_name_like
+from sotakit.ranking.sites import Site
+from sotakit.ranking.terms import header_terms
+from sotakit.ranking.view import ZONES, View
+
+SITE_ZONES: dict[str, Callable[[Site], str]] = {
+    "leaf": lambda site: site.lane.leaf,
+    "header": lambda site: site.lane.header,
+    "label": lambda site: f"{site.line.label} . {site.line.group}",
+    "caption": lambda site: site.scene.caption,
+    "discussion": lambda site: site.scene.discussion,
+    "heading": lambda site: site.scene.heading,
+}
+_MOST_NAMES = 160
+_NAMES_PER_SITE = 14
+
+
+@dataclass(slots=True)
+class Options:
+    """The names that sites might have. `covers` are sites by names; `columns` have a row for each pair kept."""
+
+    names: list[str]
+    covers: Columns
+    site: Ints
+    name: Ints
+    columns: Columns
+
+
+def _covers(sites: list[Site], names: list[str], known: Names) -> Columns:
+    """The share of each name that stands in each zone around each site; above 1 where it stands there whole."""
+    shares: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for place, name in enumerate(names):
+        for part, share in known.weighted_chunks(name):
+            shares[part].append((place, share))
+        shares[key(name)].append((place, 2))
+    covers: Columns = {}
+    for zone, text_of in SITE_ZONES.items():
+        texts, places = numbered([text_of(site) for site in sites])
+        matrix = np.zeros((len(texts), len(names)), np.float32)
+        for row, text in zip(matrix, texts, strict=True):
+            for part in sorted(key_counts(text).keys() & shares.keys()):
+                for place, share in shares[part]:
+                    row[place] += share
+        covers[zone] = np.minimum(matrix, 1.5).round(3)[places]
+    leaves = [key(tidy(site.lane.leaf)) for site in sites]
+    covers["leaf_likeness"] = process.cdist(leaves, [key(name) for name in names], scorer=fuzz.ratio) / 100
+    return covers
+
+
+def _name_row(name: str, field: Field, view: View, memory: Memory, prior: Counter[str]) -> dict[str, float]:
+    known, table = memory.catalogue.names[field], memory.tables[field]
+    number = known.number.get(name)
+    parts = known.weighted_chunks(name)
+    return {
+        "prior": prior[name],
+        "uses": known.uses[name],
+        "spelling_share": known.uses[name] / (1 + sum(known.uses[other] for other in known.spellings(name))),
+        "reliability": math.nan if number is None else table.reliability[number],
+        "lead_reliability": math.nan if number is None else table.lead_reliability[number],
+        **{f"{zone}_count": view.keys[zone][key(name)] for zone in ZONES},
+        "body_cover": sum(share for part, share in parts if part in view.keys["body"] or part in view.keys["labels"]),
+        "lead_count": view.keys["body"][parts[0][0]] if parts else 0,
+        "length": len(name),
+        "parts": len(parts),
+        "name_like": is_name_like(name.split()[0]),
+        "lower_case": name.islower(),
+        "metric_word": bool(METRIC_WORD.search(name)) + bool(METRIC_WORD.fullmatch(name)),
+        "cost_word": bool(COST_WORD.search(name)),
+        "own_name": view.own.strength(name),
+        "as_dataset": len(memory.catalogue.on_dataset.get(key(name), ())),
+        "as_metric": len(memory.catalogue.names["metric"].spellings(name)),
+        "as_task": len(memory.catalogue.names["task"].spellings(name)),
+    }
+
+
+def _site_row(site: Site) -> dict[str, float]:
+    return {
+        "is_prose": site.cell is None,
+        "transposed": site.scene.transposed,
+        "header_depth": len(site.lane.headers),
+        "header_metric": bool(METRIC_WORD.search(site.lane.header)),
+        "label_cells": len(site.line.labels),
+        "line_size": site.line.size,
+        "part": site.part,
+        "value": site.number.value,
+        "unit": bool(site.number.unit),
+    }
+
+
+def _spelled(found: Iterable[str], known: Names) -> list[str]:
+    """The catalogue's spellings of each name, or the name itself; one paper's spelling for each new key."""
+    names: dict[str, list[str]] = {}
+    for name in found:
+        if key(name):
+            names.setdefault(key(name), known.spellings(name)[:3] or [name])
+    return [name for spellings in names.values() for name in spellings]
+
+
+def _options(
+    sites: list[Site], names: list[str], covers: Columns, pairs: Columns, by_name: Columns, appeal: Floats
+) -> Options:
+    """Keeps each site's most appealing names, and lays out their features."""
+    local = np.maximum.reduce([covers["header"] * 1.5, covers["label"], covers["caption"], covers["discussion"] * 0.6])
+    order = np.argsort(-(local**2 + appeal), axis=1, kind="stable")[:, :_NAMES_PER_SITE]
+    site, name = np.repeat(np.arange(len(sites)), order.shape[1]), order.ravel()
+    columns = {label: matrix[site, name] for label, matrix in (covers | pairs).items()}
+    columns |= take(by_name, name) | take(columns_of([_site_row(item) for item in sites]), site)
+    compared = ("header", "label", "caption", "leaf_likeness", "prior", "body_count", *pairs)
+    columns |= behind(columns, compared, site)
+    return Options(names, covers, site, name, columns)
+
+
+def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counter[str], task: str) -> Options | None:
+    known = memory.catalogue.names["dataset"]
+    cues = DatasetCues(f"{view.texts['body']} . {view.texts['captions']}")
+    offered = cues.likeliest(8)
+    for text in dict.fromkeys(t for s in sites if s.cell for t in (*s.lane.headers, s.line.group, *s.line.labels[:2])):
+        offered += datasets_in_label(text)
+    for text in dict.fromkeys(t for site in sites for t in (site.scene.caption, site.scene.heading)):
+        offered += datasets_in_prose(text, cues)
+        offered += sorted(n for n in key_counts(text).keys() & known.by_key.keys() if len(n) > 3)
+    offered += datasets_in_prose(view.texts["title"], cues)
+    likely = [name for name, _ in prior.most_common(25)]
+    names = list(dict.fromkeys(likely + _spelled(offered, known)))[:_MOST_NAMES]
+    if not names:
+        return None
+    covers = _covers(sites, names, known)
+    by_name = columns_of([_name_row(name, "dataset", view, memory, prior) for name in names])
+    leads = [(chunks(name) or ("",))[0] for name in names]
+    by_name |= {
+        "called_dataset": np.array([cues.called[key(name)] for name in names]),
+        "used_as_dataset": np.array([cues.used[key(name)] for name in names]),
+        "lead_cues": np.array([cues.called[lead] + cues.used[lead] for lead in leads]),
+        "lead_rarity": memory.indexes.rarity.lookup(hashed(leads), 9),
+        "with_task": np.array([memory.catalogue.pair_uses[task, name, None] for name in names]),
+        "family_prior": np.array([sum(prior[n] for n in likely if chunks(n)[:1] == (lead,)) for lead in leads]),
+    }
+    cued = by_name["lead_cues"] + by_name["called_dataset"]
+    appeal = np.minimum(2 * np.sqrt(by_name["prior"]), 2) + 0.4 * np.log1p(cued)
+    strength = np.minimum(appeal, 1)
+    pairs = {f"{zone}_rival": np.broadcast_to(((covers[zone] > 1) * strength).max(1, keepdims=True), covers[zone].shape)
+             for zone in ("header", "label", "caption")}  # fmt: skip
+    return _options(sites, names, covers, pairs, by_name, appeal)
+
+
+def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter[str], task: str) -> Options | None:
+    known, index = memory.catalogue.names["metric"], memory.indexes.metric_headers
+    wordings = [metrics_near(site) for site in sites]
+    lanes, lane = numbered([site.lane for site in sites])
+    terms = [header_terms(item) for item in lanes]
+    learned = [known.names[row] for found in terms for row in top(index.score(hashed(found)), 3, 0.1)]
+    offered = _spelled([name for found in wordings for name in found], known)
+    likely = [name for name, _ in prior.most_common(25)] + known.names[:2]
+    names = list(dict.fromkeys(likely + offered + learned))[:_MOST_NAMES]
+    if not names:
+        return None
+    by_name = columns_of([_name_row(name, "metric", view, memory, prior) for name in names])
+    by_name["with_task"] = np.array([memory.catalogue.pair_uses[task, None, name] for name in names])
+    rows = np.array([known.number.get(name, -1) for name in names])
+    scale = np.array([memory.metric_scale.get(name, np.nan) for name in names])
+    values = np.array([site.number.value for site in sites])
+    places = [{key(name): len(found) - at for at, name in enumerate(reversed(found))} for found in wordings]
+    keys = [key(name) for name in names]
+    pairs = {
+        "learned": index.score_rows(terms, rows)[lane],
+        "learned_leaf": index.score_rows([[f"={key(tidy(item.leaf))}"] for item in lanes], rows)[lane],
+        "wording": np.array([[1 / found.get(name, np.inf) for name in keys] for found in places]),
+        "scale": np.log((np.abs(values)[:, None] + 0.01) / (np.abs(scale) + 0.01)),
+    }
+    appeal = np.minimum(np.sqrt(by_name["prior"]), 1.5) + 2 * pairs["learned"] + 3 * pairs["wording"]
+    return _options(sites, names, _covers(sites, names, known), pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"]))

@@ -1,0 +1,69 @@
+"""The names that a paper gives to its own system."""
+
+import re
+from collections import Counter
+
+from sotakit.catalogue.metrics import METRIC_WORD
+from sotakit.catalogue.words import key, key_counts, tidy
+from sotakit.paper import Paper
+
+OURS = re.compile(r"\b(?:ours?|proposed|this (?:work|paper|study))\b", re.IGNORECASE)
+CITED = re.compile(r"\[\d|\bet\.? al\b|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\)")
+_NAME = r"(?=[\w+-]{0,30}[A-Z])[^\W_][\w+]{1,30}(?:[-.][\w+]{1,30}){0,4}"
+_INTRODUCED = re.compile(
+    rf"(?:\b(?:called|named|dubbed|termed|coined|namely)(?: as)?,? [“\"']?"
+    rf"|\b[Ww]e (?:\w+ )?(?:propose|present|introduce|develop|release|call (?:it|this)) (?:the )?)({_NAME})"
+)
+_PROPOSAL = re.compile(r"\b(?:propose|present|introduce|develop|design)s?\b[^.]{0,160}?\((" + _NAME + r")\)")
+_POSSESSED = re.compile(rf"\b(?:[Oo]ur|proposed) ({_NAME})")
+_MARKED_OURS = re.compile(rf"({_NAME}) ?\((?:[Oo]urs?|[Pp]roposed)\)")
+_TITLE_LEAD = re.compile(r"(\S{2,30}(?: \S{1,20})?)\s?[:–—] ")
+_GENERIC = frozenset(
+    {"cnn", "cnns", "rnn", "lstm", "gan", "gans", "gnn", "gnns", "llm", "llms", "nlp", "ai", "3d", "2d", "rgb", "sota"}
+)
+
+
+def is_name_like(word: str) -> bool:
+    """ResNet, BERT and T5 are; Network is not."""
+    return any(letter.isupper() for letter in word) and any(c.isupper() or c.isdigit() for c in word[1:])
+
+
+class OwnNames:
+    def __init__(self, paper: Paper) -> None:
+        votes: Counter[str] = Counter()
+        if lead := _TITLE_LEAD.match(paper.title):
+            votes[lead[1]] += 5
+        opening = paper.text[:12_000]
+        votes.update({name: 3 for name in _INTRODUCED.findall(opening) + _PROPOSAL.findall(paper.abstract)})
+        votes.update(name for name in _PROPOSAL.findall(opening) if is_name_like(name))
+        votes.update({name: min(n, 4) for name, n in Counter(_POSSESSED.findall(paper.text)).items() if is_name_like(name)})
+        if "(O" in paper.text or "(o" in paper.text:
+            cells = (cell.text for table in paper.tables for cell in table.cells if "(" in cell.text)
+            votes.update({name: 3 for text in cells for name in _MARKED_OURS.findall(text[:200])})
+        votes.update(word for word in paper.title.split() if is_name_like(word) and word in votes)
+        self.votes = {
+            name: count
+            for name, count in votes.most_common(8)
+            if count >= 2 and len(key(name)) > 1 and key(name) not in _GENERIC and not METRIC_WORD.fullmatch(name)
+        }
+        self._keys = {key(name): count for name, count in reversed(self.votes.items())}
+
+    @property
+    def main(self) -> str | None:
+        return next(iter(self.votes), None)
+
+    def strength(self, label: str) -> int:
+        """How strongly `label` names the paper's system; 0 if it does not."""
+        keys = key_counts(label[:200])
+        return max((count for name, count in self._keys.items() if name in keys), default=0)
+
+    def model_name(self, labels: list[str]) -> str | None:
+        """The system that a row's labels name. A bare `Ours` becomes the system's name where the paper has one."""
+        worded = [label for label in labels if any(letter.isalpha() for letter in tidy(label))]
+        if not worded:
+            return self.main
+        label = max(worded, key=lambda text: (bool(OURS.search(text)), self.strength(text) > 0))
+        name = tidy(re.sub(r"[(\[]\s*(?:ours?|proposed|this work)\s*[)\]]", "", label, flags=re.IGNORECASE))
+        if self.main and (not name or re.fullmatch(r"(?i)ours?(?: (?:model|method|approach))?|proposed", name)):
+            return self.main
+        return name or tidy(label)

@@ -1,0 +1,71 @@
+"""A site is a number that might be a result, with the words that say what it measures and for which system."""
+
+from dataclasses import dataclass, field
+
+from sotakit.paper import Cell, Number
+
+
+@dataclass(slots=True, eq=False)
+class Scene:
+    """A table, or one sentence."""
+
+    caption: str
+    start: int
+    end: int
+    table: int | None = None
+    heading: str = ""  # the titles of the sections around it
+    discussion: str = ""  # the sentences that refer to it, or the ones before it
+    transposed: bool = False
+    references: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """One system's numbers: a row, or a column of a transposed table."""
+
+    labels: list[str]
+    group: str = ""
+    cited: bool = False
+    ours: bool = False
+    own_name: int = 0
+    segment: int = 0  # which stretch between two rules it lies in
+    size: int = 0
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.labels)
+
+    @property
+    def is_own(self) -> bool:
+        return self.ours or self.own_name > 0
+
+
+@dataclass(slots=True, eq=False)
+class Lane:
+    """The numbers that compete on one benchmark: a column, or a row of a transposed table."""
+
+    headers: list[str]  # outermost first
+    entries: list[tuple[str, Number]] = field(default_factory=list)  # each with its line's label
+
+    @property
+    def header(self) -> str:
+        return " ".join(self.headers)
+
+    @property
+    def leaf(self) -> str:
+        return self.headers[-1] if self.headers else ""
+
+
+@dataclass(slots=True, eq=False)
+class Site:
+    number: Number
+    scene: Scene
+    line: Line
+    lane: Lane
+    cell: Cell | None = None
+    part: int = 0  # its place among the values of a cell such as 74.9/74.2, or of a sentence
+
+
+def digits_of(number: Number) -> str:
+    """The significant digits, which 0.934, 93.4 and 93.40 share."""
+    return "".join(filter(str.isdigit, number.text)).strip("0")

@@ -1,0 +1,127 @@
+"""The ranking of one paper, stage by stage. Training runs the same stages and stops after each to fit its models."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sotakit.catalogue import Triple
+from sotakit.ranking.benchmark_features import propose
+from sotakit.ranking.claims import cue_counts, is_review
+from sotakit.ranking.features import Columns, columns_of, take, top
+from sotakit.ranking.forest import Forest
+from sotakit.ranking.joint_features import joint_features, site_summary
+from sotakit.ranking.link_features import Beliefs, Choice, Links, link_features
+from sotakit.ranking.memory import Memory
+from sotakit.ranking.name_features import Options, dataset_options, metric_options
+from sotakit.ranking.site_features import site_features
+from sotakit.ranking.sites import Site
+from sotakit.ranking.view import View
+
+Forests = Mapping[str, Forest]
+
+MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "gate")
+_MOST_SITES = 120
+_SITE_FLOOR = 0.015
+
+
+@dataclass(slots=True)
+class Candidate:
+    site: Site
+    triple: Triple
+    link: float  # the chance of these names, if the number is a result
+    listed: float  # the chance that a curator lists exactly this tuple, before calibration
+    number_listed: float  # the chance that a curator lists this number, under any names
+
+
+class Ranking:
+    """Each stage uses the models of the stage before and leaves the next features in `pending`."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.pending: dict[str, Columns] = {}
+        self.sites: list[Site] = []
+        self.options: dict[str, Options] = {}
+        self.links: Links | None = None
+        self.candidates: list[Candidate] = []
+
+    def _predict(self, forests: Forests, model: str) -> np.ndarray:
+        return forests[model].chances(self.pending.get(model, {}))
+
+    def survey(self, memory: Memory, _: Forests) -> None:
+        proposals = propose(self.view, memory)
+        self.benchmarks = [memory.catalogue.benchmarks[number].triple for number in proposals.benchmarks]
+        self.tasks = proposals.tasks
+        self.pending = {
+            "site": site_features(self.view, memory),
+            "benchmark": proposals.benchmark_columns,
+            "task": proposals.task_columns,
+        }
+
+    def name(self, memory: Memory, forests: Forests) -> None:
+        self.beliefs = Beliefs(
+            Counter(dict(zip(self.benchmarks, self._predict(forests, "benchmark").tolist(), strict=True))),
+            Counter(dict(zip(self.tasks, self._predict(forests, "task").tolist(), strict=True))),
+        )
+        chances = self._predict(forests, "site")
+        kept = top(chances, _MOST_SITES, _SITE_FLOOR)
+        self.sites = [self.view.sites[place] for place in kept]
+        self.by_site = take(site_summary(self.pending["site"]) | {"chance": chances}, kept) if len(kept) else {}
+        self.best_site = float(chances.max(initial=0))
+        self.pending = {}
+        if not self.sites:
+            return
+        task = next((name for name, _ in self.beliefs.tasks.most_common(1)), "")
+        for field, place, offer in (("dataset", 1, dataset_options), ("metric", 2, metric_options)):
+            prior: Counter[str] = Counter()
+            for triple, chance in self.beliefs.benchmarks.items():
+                prior[triple[place]] = max(prior[triple[place]], chance)
+            if options := offer(self.view, memory, self.sites, prior, task):
+                self.options[field] = options
+                self.pending[field] = options.columns
+
+    def link(self, memory: Memory, forests: Forests) -> None:
+        choices = [Choice.of(options, self._predict(forests, field)) for field, options in self.options.items()]
+        self.links = link_features(self.sites, memory, self.beliefs, *choices) if len(choices) == 2 else None
+        self.options = {}
+        self.pending = {"link": self.links.columns} if self.links else {}
+
+    def weigh(self, _: Memory, forests: Forests) -> None:
+        if self.links:
+            self.links = joint_features(self.sites, self.by_site, self.links, self._predict(forests, "link"))
+            self.pending = dict.fromkeys(("tuple", "number"), self.links.columns)
+
+    def conclude(self, _: Memory, forests: Forests) -> None:
+        if links := self.links:
+            chances = (links.columns["link_chance"], self._predict(forests, "tuple"), self._predict(forests, "number"))
+            self.candidates = [
+                Candidate(self.sites[site], links.triples[triple], *map(float, row))
+                for site, triple, *row in zip(links.site, links.triple, *chances, strict=True)
+            ]
+        self.links = None
+        self.cues = cue_counts(self.view)
+        self.is_review = is_review(self.view)
+        summary = {
+            "best_site": self.best_site,
+            "best_tuple": max((candidate.listed for candidate in self.candidates), default=0),
+            "best_number": max((candidate.number_listed for candidate in self.candidates), default=0),
+            "best_benchmark": max(self.beliefs.benchmarks.values(), default=0),
+            "own_lines": len({site.line for site in self.sites if site.cell and site.line.is_own}),
+            "table_count": self.view.table_count,
+            "length": self.view.length,
+        }
+        self.pending = {"gate": columns_of([summary | self.cues])}
+
+    def has_results(self, forests: Forests) -> float:
+        return float(self._predict(forests, "gate")[0])
+
+
+STAGES = (Ranking.survey, Ranking.name, Ranking.link, Ranking.weigh, Ranking.conclude)
+
+
+def rank(view: View, memory: Memory, forests: Forests) -> Ranking:
+    ranking = Ranking(view)
+    for stage in STAGES:
+        stage(ranking, memory, forests)
+    return ranking

@@ -1,0 +1,83 @@
+"""The sites of a table, whether its systems are rows or columns."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from sotakit.catalogue.metrics import METRIC_WORD
+from sotakit.paper import Cell
+from sotakit.ranking.grid import Value
+from sotakit.ranking.ownership import CITED, OURS, OwnNames
+from sotakit.ranking.sites import Lane, Line, Scene, Site
+
+_SYSTEM_HEADER = re.compile(r"(?:methods?|models?|systems?|approach(?:es)?|algorithms?|architectures?)\W*", re.I)
+_BENCHMARK_HEADER = re.compile(r"(?:data ?sets?|benchmarks?|metrics?|tasks?|games?|corpus)\W*", re.I)
+_PART_BREAK = re.compile(r"\s?[/|]\s?")
+
+
+def _spread(values: list[Value], along: Callable[[Cell], int]) -> float | None:
+    """How much the numbers of one row, or one column, differ on a log scale."""
+    groups: dict[int, list[float]] = defaultdict(list)
+    for value in values:
+        groups[along(value.cell)].append(math.log(abs(value.numbers[0].value) + 1e-3))
+    gaps = [abs(a - b) for group in groups.values() for a, b in zip(group, group[1:], strict=False)]
+    return sum(gaps) / len(gaps) if gaps else None
+
+
+def _system_signs(cells: list[Cell], own: OwnNames) -> float:
+    texts = {cell.text for cell in cells}
+    cited = sum(bool(CITED.search(text)) for text in texts) / max(len(texts), 2)
+    metrics = sum(bool(METRIC_WORD.search(text)) for text in texts) / max(len(texts), 1)
+    ours = any(OURS.search(text) for text in texts)
+    return 3 * ours + 2 * any(map(own.strength, texts)) + 2 * cited - 3 * min(1, 2 * metrics)
+
+
+def is_transposed(values: list[Value], corner: str, own: OwnNames) -> bool:
+    """Whether the systems are the columns. Most tables have them as rows, so that needs proof."""
+    above = list({id(cell): cell for value in values for cell in value.above}.values())
+    beside = list({id(cell): cell for value in values for cell in value.beside}.values())
+    if not above:
+        return False
+    proof = _system_signs(above, own) - _system_signs(beside, own)
+    proof += 1.5 * (bool(_BENCHMARK_HEADER.fullmatch(corner)) - bool(_SYSTEM_HEADER.fullmatch(corner)))
+    across, down = _spread(values, lambda cell: cell.row), _spread(values, lambda cell: cell.col)
+    if across is not None and down is not None:
+        proof += max(-1.5, min(1.5, math.log((down + 0.01) / (across + 0.01))))
+    return proof > 1.5
+
+
+def _headers_for_part(headers: list[str], part: int, parts: int) -> list[str]:
+    """Under `PSNR / SSIM`, the second value of a cell has the header `SSIM`."""
+    if parts == 1:
+        return headers
+    split = [_PART_BREAK.split(header) for header in headers]
+    return [pieces[part] if len(pieces) == parts else header for header, pieces in zip(headers, split, strict=True)]
+
+
+def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames) -> list[Site]:
+    scene.transposed = is_transposed(values, corner, own)
+    lines: dict[Hashable, Line] = {}
+    lanes: dict[Hashable, Lane] = {}
+    sites = []
+    for value in values:
+        cell = value.cell
+        row, column = (value.block, cell.row, len(value.beside) and value.beside[0].col), (value.block, cell.col)
+        line_key, lane_key = ((*column, value.group), row) if scene.transposed else (row, column)
+        systems, benchmarks = (value.above, value.beside) if scene.transposed else (value.beside, value.above)
+        if line_key not in lines:
+            line = lines[line_key] = Line([c.text[:200] for c in systems], value.group[:200])
+            line.segment = 0 if scene.transposed else value.segment
+            line.cited = any(c.citations for c in systems) or bool(CITED.search(line.label))
+            line.ours = bool(OURS.search(line.label))
+            line.own_name = own.strength(line.label)
+        line = lines[line_key]
+        for part, number in enumerate(value.numbers[:6]):
+            if (lane_key, part) not in lanes:
+                headers = _headers_for_part([c.text[:200] for c in benchmarks], part, len(value.numbers))
+                lanes[lane_key, part] = Lane(headers)
+            lane = lanes[lane_key, part]
+            lane.entries.append((line.labels[-1 if scene.transposed else 0] if line.labels else "", number))
+            line.size += 1
+            sites.append(Site(number, scene, line, lane, cell, part))
+    return sites

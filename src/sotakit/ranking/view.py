@@ -1,0 +1,110 @@
+"""A paper as the ranking sees it. It holds no id and no file name, and needs no trained model."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import Any
+
+from sotakit.catalogue.words import key_counts
+from sotakit.paper import Paper, find_numbers
+from sotakit.paper.sentences import Sentences
+from sotakit.ranking.grid import values_of
+from sotakit.ranking.ownership import OwnNames
+from sotakit.ranking.prose_sites import sites_of_sentence
+from sotakit.ranking.sites import Scene, Site, digits_of
+from sotakit.ranking.table_sites import sites_of_table
+
+MAX_SITES = 40_000
+ZONES = ("title", "abstract", "captions", "labels", "headings", "body")
+_HAS_SCORE = re.compile(r"\d(?:\.\d| ?%)")
+_CLOSING = re.compile(r"conclu|summary|future work", re.IGNORECASE)
+_LONGEST_SENTENCE = 1500
+
+
+class View:
+    def __init__(self, paper: Paper) -> None:
+        self.own = OwnNames(paper)
+        self.length = len(paper.text)
+        self.front_end = len(paper.title) + len(paper.abstract) + 4
+        closing = [section for section in paper.sections if section.level == 1 and _CLOSING.search(section.title)]
+        self.closing = (closing[0].start, closing[0].end) if closing else (self.length, self.length)
+        self.table_count = len(paper.tables)
+        self.missing_files = sum("included file" in warning for warning in paper.warnings)
+        labels = {c.text: None for table in paper.tables for c in table.cells if not c.text[:1].isdigit() or c.header}
+        self.texts = {
+            "title": paper.title,
+            "abstract": paper.abstract or paper.text[len(paper.title) :][:1500],
+            "captions": " . ".join(table.caption for table in paper.tables),
+            "labels": " . ".join(labels),
+            "headings": " . ".join(section.title for section in paper.sections),
+            "body": self._prose(paper),
+        }
+        self.quoted: dict[str, list[int]] = defaultdict(list)  # digits -> where the prose has them
+        sentences, headings = Sentences(paper), _Headings(paper)
+        self.sites = self._table_sites(paper, sentences, headings) + self._prose_sites(paper, sentences, headings)
+        self.has_too_many_sites = len(self.sites) > MAX_SITES
+        del self.sites[MAX_SITES:]
+
+    @cached_property
+    def keys(self) -> dict[str, Counter[str]]:
+        return {zone: key_counts(text, 4 if zone == "body" else 5) for zone, text in self.texts.items()}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # `keys` is large and quick to rebuild, so it does not travel between training processes.
+        return {name: value for name, value in vars(self).items() if name != "keys"}
+
+    @staticmethod
+    def _prose(paper: Paper) -> str:
+        starts = [0, *(table.end for table in paper.tables)]
+        ends = [*(table.start for table in paper.tables), len(paper.text)]
+        return "".join(paper.text[start:end] for start, end in zip(starts, ends, strict=True))
+
+    def _table_sites(self, paper: Paper, sentences: Sentences, headings: "_Headings") -> list[Site]:
+        referring: dict[str | None, list[int]] = defaultdict(list)
+        for span in paper.spans:
+            if span.label == "cross-reference":
+                referring[span.target].append(span.start)
+        sites: list[Site] = []
+        for index, table in enumerate(paper.tables):
+            if len(sites) > MAX_SITES or not (values := values_of(table)):
+                continue
+            places = sorted(at for label in table.labels for at in referring[label][:20])
+            around = [bounds for at in places[:3] if (bounds := sentences.around(at))]
+            scene = Scene(table.caption[:1000], table.start, table.end, index, references=len(places))
+            scene.discussion = " ".join(paper.text[start:end][:400] for start, end in around)
+            scene.discussion = scene.discussion or paper.text[max(0, table.start - 300) : table.start]
+            near = [at for at in places if abs(at - table.start) < 6000]
+            scene.heading = headings.at(near[0] if near else table.start)
+            corner = table.cells[0].text if table.cells[0].col == 0 and table.cells[0].header else ""
+            scene.caption = f"{scene.caption} {corner[:100]}".strip()
+            sites += sites_of_table(values, scene, corner, self.own)
+        return sites
+
+    def _prose_sites(self, paper: Paper, sentences: Sentences, headings: "_Headings") -> list[Site]:
+        sites = []
+        for start, end in sentences.bounds:
+            if end - start > _LONGEST_SENTENCE or not _HAS_SCORE.search(paper.text, start, end):
+                continue
+            scene = Scene(paper.text[start:end], start, end, heading=headings.at(start))
+            scene.discussion = paper.text[max(0, start - 300) : start]
+            numbers = find_numbers(scene.caption)
+            for number in numbers:
+                self.quoted[digits_of(number)].append(start)
+            sites += sites_of_sentence(scene, numbers, self.own)
+        return sites
+
+
+class _Headings:
+    def __init__(self, paper: Paper) -> None:
+        self.starts = [section.start for section in paper.sections]
+        self.paths: list[str] = []
+        trail: dict[int, str] = {}
+        for section in paper.sections:
+            trail = {level: title for level, title in trail.items() if level < section.level}
+            trail[section.level] = section.title[:100]
+            self.paths.append(" . ".join(trail.values()))
+
+    def at(self, offset: int) -> str:
+        index = bisect_right(self.starts, offset) - 1
+        return self.paths[index] if index >= 0 else ""

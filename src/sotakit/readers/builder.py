@@ -1,0 +1,145 @@
+"""Lays out a reader's blocks as one text and records where everything landed.
+
+Readers mark citations and cross-references inside their strings, because a
+reference may point forward and its wording is known only at the end.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from sotakit.errors import UnreadablePaper
+from sotakit.paper import Paper, Reference, Section, Span, Table
+
+_OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
+MARK = re.compile(f"{_OPEN}([cr])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
+_NOT_TEXT = re.compile(f"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069{_OPEN}-{_CLOSE}]")
+_STRAY_MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+
+def printable(text: str) -> str:
+    """Source text without control characters, and without anything that looks like one of our marks."""
+    return _NOT_TEXT.sub("", text)
+
+
+def citation_mark(key: str, shown: str = "") -> str:
+    """With nothing `shown`, the citation appears as a number in brackets."""
+    return f"{_OPEN}c{key}{_MIDDLE}{shown}{_CLOSE}"
+
+
+def reference_mark(label: str, shown: str = "") -> str:
+    return f"{_OPEN}r{label}{_MIDDLE}{shown}{_CLOSE}"
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+@dataclass(slots=True)
+class Heading:
+    title: str
+    level: int
+
+
+@dataclass(slots=True)
+class Draft:
+    """What a reader found. A plain string among the blocks is a paragraph."""
+
+    title: str = ""
+    abstract: str = ""
+    blocks: list[str | Heading | Table] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    label_names: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        if len(self.warnings) < 50 and message not in self.warnings:
+            self.warnings.append(message)
+
+
+class _Layout:
+    def __init__(self, draft: Draft) -> None:
+        self.label_names = draft.label_names
+        self.parts: list[str] = []
+        self.length = 0
+        self.spans: list[Span] = []
+        self.citation_numbers: dict[str, int] = {}
+
+    def raw(self, text: str) -> None:
+        self.parts.append(text)
+        self.length += len(text)
+
+    def write(self, text: str) -> str:
+        """Appends `text` with its marks resolved, and returns it as it was written."""
+        text = squeeze(text)
+        if _OPEN not in text and _CLOSE not in text:
+            self.raw(text)
+            return text
+        first = len(self.parts)
+        pieces = MARK.split(text)
+        for index in range(0, len(pieces), 4):
+            self.raw(_STRAY_MARK.sub("", pieces[index]))
+            if index + 1 < len(pieces):
+                self._mark(*pieces[index + 1 : index + 4])
+        return "".join(self.parts[first:])
+
+    def _mark(self, kind: str, target: str, shown: str) -> None:
+        if kind == "c":
+            shown = shown or f"[{self.citation_numbers.setdefault(target, len(self.citation_numbers) + 1)}]"
+        else:
+            shown = shown or self.label_names.get(target, "?")
+        label = "citation" if kind == "c" else "cross-reference"
+        self.spans.append(Span(label, self.length, self.length + len(shown), shown, target or None))
+        self.raw(shown)
+
+    def block(self, text: str) -> str:
+        written = self.write(text)
+        if written:
+            self.raw("\n\n")
+        return written
+
+    def table(self, table: Table) -> None:
+        table.start = self.length
+        table.caption = self.write(table.caption)
+        row, col = -1, 0
+        for cell in table.cells:
+            if cell.row != row:
+                self.raw("\n" if self.length > table.start else "")
+                row, col = cell.row, 0
+            self.raw(" | " * (cell.col - col))
+            col = cell.col
+            first_span = len(self.spans)
+            cell.start = self.length
+            cell.text = self.write(cell.text)
+            cell.end = self.length
+            if len(self.spans) > first_span:
+                cell.citations = [s.target or s.text for s in self.spans[first_span:] if s.label == "citation"]
+        table.end = self.length
+        self.raw("\n\n")
+
+
+def build(draft: Draft, paper_id: str) -> Paper:
+    layout = _Layout(draft)
+    title, abstract = layout.block(draft.title), layout.block(draft.abstract)
+    sections: list[Section] = []
+    unfinished: list[Section] = []
+    tables: list[Table] = []
+    for block in draft.blocks:
+        if isinstance(block, str):
+            layout.block(block)
+        elif isinstance(block, Table):
+            layout.table(block)
+            tables.append(block)
+        else:
+            start = layout.length
+            while unfinished and unfinished[-1].level >= block.level:
+                unfinished.pop().end = start
+            sections.append(Section(layout.block(block.title), block.level, start, start))
+            unfinished.append(sections[-1])
+    for section in unfinished:
+        section.end = layout.length
+    text = "".join(layout.parts)
+    if not _WORD.search(text):
+        cause = f" ({draft.warnings[0]})" if draft.warnings else ""
+        raise UnreadablePaper(f"it holds no readable text{cause}. Check that it is the paper's complete source.")
+    return Paper(paper_id, title, abstract, text, sections, tables, layout.spans, draft.references, draft.warnings)

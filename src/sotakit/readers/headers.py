@@ -1,0 +1,58 @@
+"""Decides which rows of a grid are headers, for every format."""
+
+import re
+from collections import Counter
+from itertools import groupby
+
+from sotakit.paper import Cell, Table
+from sotakit.paper.numbers import cell_values
+
+_PLACEHOLDER = re.compile(r"[\W_]*|n/?a|oo[mt]|n\.a\.|nr|yes|no|[xyn]", re.IGNORECASE)
+_MAX_HEADER_ROWS = 5
+
+
+def _is_setting_row(values: list[Cell], ruled_off: bool) -> bool:
+    """Numbers such as 1, 5, 10 or 0.3, 0.5, 0.7 name columns; they measure nothing."""
+    numbers = [cell_values(cell.text)[0] for cell in values]
+    steps = [later.value - earlier.value for earlier, later in zip(numbers, numbers[1:], strict=False)]
+    if all(number.decimals == 0 or number.value < 1 and number.decimals <= 2 for number in numbers):
+        return ruled_off or (len(steps) > 1 and sum(step > 0 for step in steps) >= 0.7 * len(steps))
+    return ruled_off and len(steps) > 1 and len({round(step, 6) for step in steps}) == 1
+
+
+def mark_headers(table: Table) -> None:
+    """Marks the leading header rows, and those that start a further block of the same grid."""
+    rows = [list(cells) for _, cells in groupby(table.cells, key=lambda cell: cell.row)]
+    values = [[cell for cell in row if cell_values(cell.text)] for row in rows]
+    counts = Counter(cell.col for row in values for cell in row)
+    wordy = Counter(cell.col for row in rows for cell in row if not _PLACEHOLDER.fullmatch(cell.text))
+    value_columns = {col for col, count in counts.items() if count * 3 >= wordy[col]}
+    if not value_columns:
+        for cell in rows[0] if len(rows) > 1 else ():
+            cell.header = True
+        return
+    first_rule = next((row for row in table.rules if row > rows[0][0].row), 0)
+    width = max(cell.col + cell.colspan for cell in table.cells)
+    in_body = False
+    for index, (row, numeric) in enumerate(zip(rows, values, strict=True)):
+        over_values = [c for c in row if not value_columns.isdisjoint(range(c.col, c.col + c.colspan))]
+        worded = [c for c in over_values if not cell_values(c.text) and not _PLACEHOLDER.fullmatch(c.text)]
+        numeric = [cell for cell in numeric if cell.col in value_columns]
+        is_group_title = len(row) == 1 and (row[0].colspan >= width - 1 > 1 or row[0].col == 0)
+        if in_body:
+            more_follows = any(values[index + 1 : index + 4])
+            is_header = more_follows and not is_group_title and len(worded) > max(len(value_columns) > 2, 3 * len(numeric))
+        elif not numeric:
+            below_rule = 0 < first_rule <= row[0].row
+            is_header = index == 0 or (not is_group_title and (bool(worded) or not below_rule))
+            is_header = is_header or row[0].row < first_rule <= _MAX_HEADER_ROWS
+        else:
+            ruled_off = row[0].row < first_rule <= _MAX_HEADER_ROWS and first_rule <= rows[-1][0].row
+            labels_only = index == 0 or row[0].col > 0 or cell_values(row[0].text) or ruled_off
+            is_header = index < len(rows) - 1 and (
+                (len(worded) > len(numeric) and (index == 0 or ruled_off))
+                or (bool(labels_only) and _is_setting_row(numeric, ruled_off))
+            )
+            in_body = not is_header
+        for cell in row:
+            cell.header = is_header

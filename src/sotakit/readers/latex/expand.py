@@ -1,0 +1,271 @@
+"""Runs the programmable part of LaTeX: macros, conditionals and included files.
+
+What comes out has only text, known commands, groups and environments.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from sotakit.readers import limits
+from sotakit.readers.builder import Draft
+from sotakit.readers.latex import macros as definitions
+from sotakit.readers.latex.conditionals import Conditionals, is_conditional
+from sotakit.readers.latex.macros import Macro
+from sotakit.readers.latex.stream import Stream
+from sotakit.readers.latex.tokens import PARAGRAPH, Environment, Group, Node, parse, source_text, too_deep
+from sotakit.readers.latex.vocabulary import FLOATS, STRUCTURAL, TABULARS
+
+_STRUCTURAL_ENVIRONMENTS = frozenset({"document", "abstract", "thebibliography", *FLOATS, *TABULARS})
+_NEVER_NESTED = frozenset({"table", "table*", "figure", "figure*"})
+_CLOSED_BY_A_SECTION = frozenset({"abstract", "tikzpicture", "thebibliography", *FLOATS, *TABULARS})
+_ACRONYM_USES = ("\\gls", "\\Gls", "\\glspl", "\\acrshort", "\\acrlong", "\\acrfull", "\\ac", "\\acs", "\\acp", "\\acf")
+_END_OF_FILE = "\\end of file"  # no source can spell a command with spaces
+
+
+class Includes(Protocol):
+    def include(self, name: str, beside: str) -> tuple[str, str] | None:
+        """The path and text of an included file, or None when the source does not have it."""
+
+
+class _Output:
+    """The nodes of one group, folded into environments as they arrive."""
+
+    __slots__ = ("open", "root")
+
+    def __init__(self) -> None:
+        self.root = Group()
+        self.open: list[Environment] = []
+
+    @property
+    def current(self) -> list[Node]:
+        return self.open[-1] if self.open else self.root
+
+    def close(self, names: frozenset[str]) -> None:
+        """Closes the outermost open environment of these names, with all that was left open inside it."""
+        for index, environment in enumerate(self.open):
+            if environment.name in names:
+                del self.open[index:]
+                return
+
+    def begin(self, name: str) -> None:
+        if name in _NEVER_NESTED:
+            self.close(_NEVER_NESTED)
+        environment = Environment(name)
+        self.current.append(environment)
+        self.open.append(environment)
+
+    def end(self, name: str) -> None:
+        for index in range(len(self.open) - 1, -1, -1):
+            if self.open[index].name == name:
+                del self.open[index:]
+                return
+        if name == "tabular":  # its \begin is lost, so the paragraph before it is taken for the rows
+            nodes = self.current
+            start = len(nodes)
+            while start and nodes[start - 1] != PARAGRAPH and not isinstance(nodes[start - 1], Environment):
+                start -= 1
+            if "&" in nodes[start:]:
+                rows = Environment(name)
+                rows += [Group(), *nodes[start:]]
+                nodes[start:] = [rows]
+
+
+class Expander:
+    def __init__(self, includes: Includes, main: str, draft: Draft) -> None:
+        self.includes = includes
+        self.draft = draft
+        self.files = [main]
+        self.macros: dict[str, Macro] = {}
+        self.environments: dict[str, tuple[Macro, Macro]] = {}
+        self.acronyms: dict[str, list[Node]] = {}
+        self.conditionals = Conditionals(self.macros)
+        self.aliased: set[str] = set()
+        self.spent = 0
+        self.depth = 0
+        self.began = self.ended = False
+        self.handlers: dict[str, Callable[[str, Stream], object]] = {
+            **dict.fromkeys(
+                ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd",
+                 "\\DeclareMathOperator"),
+                self._newcommand,
+            ),
+            **dict.fromkeys(("\\def", "\\gdef", "\\edef", "\\xdef"), self._def),
+            **dict.fromkeys(("\\NewDocumentCommand", "\\DeclareDocumentCommand"), self._document_command),
+            **dict.fromkeys(("\\newenvironment", "\\renewenvironment"), self._newenvironment),
+            **dict.fromkeys(("\\input", "\\include", "\\subfile", "\\import", "\\subimport"), self._include),
+            **dict.fromkeys(("\\newacronym", "\\acrodef", "\\acro", "\\newacro"), self._define_acronym),
+            **dict.fromkeys(_ACRONYM_USES, self._use_acronym),
+            "\\let": self._let,
+            "\\newif": lambda _, stream: self.conditionals.declare(stream),
+            "\\else": lambda _, stream: self.conditionals.skip_branch(stream, stop_at_else=False),
+            "\\fi": lambda _, stream: None,
+            "\\ifthenelse": lambda _, stream: stream.stack.extend(stream.arguments("mtm")),
+            "\\iftoggle": lambda _, stream: stream.stack.extend(stream.arguments("mtm")),
+            "\\endinput": self._endinput,
+            _END_OF_FILE: lambda _, stream: self.files.pop() if len(self.files) > 1 else None,
+        }  # fmt: skip
+
+    def expand(self, nodes: list[Node]) -> Group:
+        self.depth += 1
+        output = _Output()
+        stream = Stream(nodes)
+        stack, macros, handlers = stream.stack, self.macros, self.handlers
+        append = output.root.append
+        while stack:
+            node = stack.pop()
+            if not isinstance(node, str):
+                if self.depth + len(output.open) > limits.NESTING:
+                    raise too_deep()
+                if len(node) == 1 and isinstance(node[0], str) and node[0][0] != "\\":
+                    append(node)
+                else:
+                    self.depth += len(output.open)
+                    append(self.expand(node))
+                    self.depth -= len(output.open)
+            elif node[0] != "\\":
+                append(node)
+            elif node in macros:
+                self._call(node, macros[node], stream)
+            elif node in handlers:
+                handlers[node](node, stream)
+            elif node in ("\\begin", "\\end"):
+                self._environment(node, stream, output)
+                append = output.current.append
+            elif node == "\\section" and output.open:
+                output.close(_CLOSED_BY_A_SECTION)
+                append = output.current.append
+                append(node)
+            elif node in self.conditionals.setters:
+                flag, value = self.conditionals.setters[node]
+                self.conditionals.flags[flag] = value
+            elif node[1:3] == "if" and is_conditional(node):
+                self.conditionals.enter(node, stream)
+            else:
+                append(node)
+        self.depth -= 1
+        return output.root
+
+    def _call(self, name: str, macro: Macro, stream: Stream) -> None:
+        budget = min(limits.EXPANSION_PER_MACRO - macro.spent, limits.EXPANSION_PER_PAPER - self.spent)
+        if budget > 0 and self.depth < limits.NESTING - 20:
+            body = macro.call(stream)
+            cost = 4 + definitions.weight(body, budget)
+            macro.spent += cost
+            self.spent += cost
+            if cost <= budget:
+                stream.stack.extend(reversed(body))
+                return
+        macro.spent = limits.EXPANSION_PER_MACRO
+        self.draft.warn(f"the macro {name[:40]} expands without end or past the budget, so it is left out")
+
+    def _environment(self, command: str, stream: Stream, output: _Output) -> None:
+        name = source_text(stream.group())
+        if name in self.environments:
+            self._call(name, self.environments[name][command == "\\end"], stream)
+        elif name == "document":
+            self._document(command, stream, output)
+        elif command == "\\end":
+            output.end(name)
+        elif self.depth + len(output.open) > limits.NESTING:
+            raise too_deep()
+        else:
+            output.begin(name)
+
+    def _document(self, command: str, stream: Stream, output: _Output) -> None:
+        if command == "\\begin":
+            if not self.began:
+                self.began = True
+                output.open.clear()
+                preamble = Environment("preamble")
+                preamble += output.root
+                output.root[:] = [preamble]
+        else:
+            self.ended = True
+            self._endinput(command, stream)
+
+    def _endinput(self, _: str, stream: Stream) -> None:
+        while stream.stack and stream.stack[-1] != _END_OF_FILE:
+            stream.stack.pop()
+
+    def _include(self, command: str, stream: Stream) -> None:
+        stream.skip("*")
+        argument = stream.group() or self._bare_file_name(stream)
+        if command.endswith("import"):
+            argument = Group([*argument, "/", *stream.argument()])
+        name = source_text(self.expand(argument))
+        found = self.includes.include(name, self.files[-1])
+        if found is None:
+            if name != "glyphtounicode":
+                self.draft.warn(f"the included file {name[:100]!r} is not in the source's folder, so it is left out")
+        elif found[0] in self.files or len(self.files) > limits.INCLUDE_DEPTH:
+            self.draft.warn(f"{found[0]} includes itself or is nested too deeply; it is read once")
+        else:
+            text = found[1]
+            if self.began and "\\documentclass" in text:
+                text = text.partition("\\begin{document}")[2] or text
+            self.files.append(found[0])
+            stream.stack += [_END_OF_FILE, *reversed(parse(text))]
+
+    @staticmethod
+    def _bare_file_name(stream: Stream) -> Group:
+        name = ""
+        while stream.stack and isinstance(part := stream.stack[-1], str) and part[0] != "\\":
+            stream.stack.pop()
+            first, space, rest = (part if name else part.lstrip()).replace("\n", " ").partition(" ")
+            name += first
+            if space:
+                stream.stack.append(" " + rest)
+                break
+        return Group([name] if name else [])
+
+    def _define(self, name: str, macro: Macro) -> None:
+        if name.startswith("\\") and name not in STRUCTURAL and name not in self.aliased:
+            if name in self.macros:
+                macro.spent = self.macros[name].spent
+            self.macros[name] = definitions.simplified(macro)
+
+    def _newcommand(self, command: str, stream: Stream) -> None:
+        name, macro = definitions.read_newcommand(stream)
+        if command != "\\providecommand" or name not in self.macros:
+            self._define(name, macro)
+
+    def _def(self, command: str, stream: Stream) -> None:
+        name, macro = definitions.read_def(stream)
+        if command in ("\\edef", "\\xdef") and not macro.parameters:
+            macro.body = [node for node in self.expand(macro.body) if not isinstance(node, Environment)]
+        self._define(name, macro)
+
+    def _document_command(self, _: str, stream: Stream) -> None:
+        self._define(*definitions.read_document_command(stream))
+
+    def _newenvironment(self, _: str, stream: Stream) -> None:
+        name, opening, closing = definitions.read_newenvironment(stream)
+        if name not in _STRUCTURAL_ENVIRONMENTS:
+            self.environments[name] = (opening, closing)
+
+    def _let(self, _: str, stream: Stream) -> None:
+        name = source_text(stream.argument())
+        target = source_text(stream.argument())
+        if target == "=":
+            target = source_text(stream.argument())
+        if target in self.conditionals.flags:
+            self.conditionals.flags[name] = self.conditionals.flags[target]
+        elif target in self.macros:
+            known = self.macros[target]
+            self._define(name, Macro(known.body, known.parameters, known.prefix))
+        elif target and target != name:
+            # Papers save a built-in command in order to restyle it; running that would loop.
+            self._define(name, Macro([target]))
+            self.aliased.add(target)
+
+    def _define_acronym(self, command: str, stream: Stream) -> None:
+        stream.option()
+        key = stream.argument()
+        short = stream.argument() if command == "\\newacronym" else stream.option() or key
+        stream.argument()
+        self.acronyms[source_text(key)] = short
+
+    def _use_acronym(self, command: str, stream: Stream) -> None:
+        stream.skip("*")
+        key = stream.argument()
+        self._call(command, Macro(self.acronyms.get(source_text(key), key)), stream)

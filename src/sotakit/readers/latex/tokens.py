@@ -1,0 +1,152 @@
+"""Turns LaTeX source into a tree of tokens and brace groups, in one pass whatever the damage."""
+
+import re
+from typing import TypeAlias
+
+from sotakit.errors import UnreadablePaper
+from sotakit.readers import limits
+from sotakit.readers.builder import printable
+
+PARAGRAPH = "\\par"
+# Stand-ins that carry literal characters past the tokenizer; the renderer restores them.
+_SPECIALS = "\\{}$&#^_~%"
+_PROTECT = {ord(special): 0xE010 + index for index, special in enumerate(_SPECIALS)}
+RESTORE = {protected: chr(special) for special, protected in _PROTECT.items()}
+PROTECTED = re.compile("[\ue010-\ue019]")
+
+
+class Group(list["Node"]):
+    """What stood between a pair of braces."""
+
+    __slots__ = ()
+
+
+class Environment(list["Node"]):
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+Node: TypeAlias = str | Group | Environment
+
+_VERBATIM = r"verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?|CCSXML"
+_UNTOKENIZED = re.compile(
+    rf"""%[^\n]*(?:\n[ \t]*(?![ \t\n]))?
+      | \\(?:
+            [\\%]
+          | begin[ ]?\{{(?P<environment>{_VERBATIM})\}}
+          | (?:verb\*?|lstinline)(?P<fence>[^\w\s{{\[\\}}*])(?P<code>[^\n]{{0,300}}?)(?P=fence)
+          | (?P<link>url|href)\{{(?P<address>[^{{}}\s]{{0,500}})\}}
+        )""",
+    re.VERBOSE,
+)
+_TOKEN = re.compile(r"[^\\{}$&#^_~\[\]*]+|\\[a-zA-Z]+(?:@[a-zA-Z@]+)?|\\@[a-zA-Z@]*|\\.|#+\d?|.", re.DOTALL)
+_BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
+# Where display math was cut from a source, `\\[2pt]` was taken for it and is left as `\2pt]`.
+_BROKEN_ROW_END = re.compile(r"(?<!\\)\\-?[\d.]{1,6} ?(?:pt|em|ex|mm|cm|in)\]")
+_FRESH_START = frozenset({"\\section", "\\subsection", "\\maketitle", "\\bibliography"})
+_FRESH_ENVIRONMENTS = frozenset({"document", "abstract", "table", "table*", "figure", "figure*"})
+
+
+def strip_comments(source: str) -> str:
+    """Drops comments and listings, and protects the literal text of `\\verb` and addresses."""
+    parts: list[str] = []
+    unclosed: set[str] = set()
+    position = 0
+    while match := _UNTOKENIZED.search(source, position):
+        parts.append(source[position : match.start()])
+        position = match.end()
+        if name := match["environment"]:
+            end = -1 if name in unclosed else source.find(f"\\end{{{name}}}", position)
+            if end < 0:
+                unclosed.add(name)
+            else:
+                position = end + len(name) + len("\\end{}")
+        elif match["fence"]:
+            parts.append("{" + match["code"].translate(_PROTECT) + "}")
+        elif match["link"]:
+            parts.append(f"\\{match['link']}{{{match['address'].replace(chr(92), '').translate(_PROTECT)}}}")
+        elif match[0][0] == "\\":
+            parts.append(match[0])
+        elif match[0][-1] in " \t\n":
+            parts.append("\x00")  # so that `\bf%` does not fuse with the next line's first word
+    parts.append(source[position:])
+    return re.sub(r"(\\[a-zA-Z]{1,40})\x00+(?=[a-zA-Z])", r"\1 ", "".join(parts)).replace("\x00", "")
+
+
+def _without_unmatched_braces(tokens: list[str]) -> list[str]:
+    """In a damaged file, a brace left open must not swallow the sections and floats that follow."""
+    kept = list(tokens)
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
+        if token == "{":
+            opened.append(index)
+        elif token == "}":
+            if opened:
+                opened.pop()
+            else:
+                kept[index] = " "
+        elif opened and (
+            token in _FRESH_START
+            or (token in ("\\begin", "\\end") and "".join(tokens[index + 2 : index + 3]) in _FRESH_ENVIRONMENTS)
+        ):
+            # A short group around these is a definition, such as \newcommand{\mysection}[1]{\section{#1}}.
+            if index - opened[0] > 40 or not _closes_soon(tokens, index, len(opened)):
+                while opened:
+                    kept[opened.pop()] = " "
+    for index in opened:
+        kept[index] = " "
+    return kept
+
+
+def _closes_soon(tokens: list[str], start: int, depth: int) -> bool:
+    for token in tokens[start : start + 120]:
+        depth += (token == "{") - (token == "}")
+        if depth == 0:
+            return True
+    return False
+
+
+def too_deep() -> UnreadablePaper:
+    return UnreadablePaper(
+        f"its braces or environments nest more than {limits.NESTING} deep. Flatten that part of the source."
+    )
+
+
+def _tree(tokens: list[str]) -> Group | None:
+    current = root = Group()
+    parents: list[Group] = []
+    for token in tokens:
+        if token == "{":
+            parents.append(current)
+            current.append(current := Group())
+            if len(parents) > limits.NESTING:
+                return None
+        elif token == "}":
+            if not parents:
+                return None
+            current = parents.pop()
+        else:
+            current.append(token)
+    return None if parents else root
+
+
+def parse(source: str) -> Group:
+    text = _BLANK_LINE.sub(r" \\par ", strip_comments(printable(source)))
+    tokens = _TOKEN.findall(_BROKEN_ROW_END.sub(r"\\\\", text))
+    tree = _tree(tokens)
+    if tree is None:
+        tree = _tree(_without_unmatched_braces(tokens))
+    if tree is None:
+        raise too_deep()
+    return tree
+
+
+def source_text(nodes: list[Node] | None) -> str:
+    """The characters of a name, key or number, without braces."""
+    if not nodes:
+        return ""
+    if len(nodes) == 1 and isinstance(nodes[0], str):
+        return nodes[0].strip()
+    return "".join(node if isinstance(node, str) else source_text(node) for node in nodes).strip()

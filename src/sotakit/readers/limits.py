@@ -1,0 +1,14 @@
+"""Limits of size and nesting. docs/formats.md lists them for users."""
+
+MEGABYTE = 1_000_000
+
+TEXT_BYTES = 20 * MEGABYTE  # one TEI file, or all the LaTeX of one paper
+ARCHIVE_BYTES = 500 * MEGABYTE
+UNPACKED_BYTES = 1000 * MEGABYTE  # figures included, although they are never kept
+SOURCE_FILES = 10_000
+NESTING = 120  # braces and environments
+INCLUDE_DEPTH = 20
+EXPANSION_PER_MACRO = 400_000  # tokens
+EXPANSION_PER_PAPER = 1_500_000
+TABLE_COLUMNS = 300
+TABLE_ROWS = 10_000

@@ -1,0 +1,1 @@
+"""The official measures, whole-tuple F1, and the annotation files that they compare."""

@@ -1,0 +1,149 @@
+"""The shared task's annotation files: every form is read, one form is written."""
+
+import ast
+import json
+import re
+import warnings
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from sotakit.errors import SotakitError
+from sotakit.files import decode, is_litter
+
+UNANSWERABLE = "unanswerable"
+KEYS = ("Task", "Dataset", "Metric", "Score")
+MAX_FILE_BYTES = 5_000_000
+MAX_TOTAL_BYTES = 500_000_000
+_FILE_NAMES = ("annotations.json", "annotations.txt")
+
+
+class Entry(NamedTuple):
+    task: str
+    dataset: str
+    metric: str
+    score: str
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    text: str
+    entries: list[Entry]
+    answerable: bool
+
+
+def write_annotation(entries: list[Entry] | None) -> str:
+    """One line holding a Python literal: the only form that the official scorer reads without traps."""
+    if entries is None:
+        return UNANSWERABLE
+    return repr([{"LEADERBOARD": dict(zip(KEYS, entry, strict=True))} for entry in entries])
+
+
+def _entry(item: Any) -> Entry:
+    if not isinstance(item, dict):
+        raise ValueError(f"{str(item)[:40]!r} is not a result")
+    fields = {str(name).lower(): value for name, value in item.items()}
+    if "leaderboard" in fields:
+        return _entry(fields["leaderboard"])
+    if fields.keys().isdisjoint(Entry._fields):
+        raise ValueError("a result has none of the keys Task, Dataset, Metric and Score")
+    return Entry(*("" if fields.get(name) is None else str(fields[name]) for name in Entry._fields))
+
+
+def _literal(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=str, parse_int=str)  # 93.10 must keep its last zero
+    except ValueError:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # a backslash in a name is no escape
+            return ast.literal_eval(text)
+
+
+def _hash_line(line: str) -> Entry:
+    # A metric may itself begin with a hash sign, as in "#Params".
+    parts = [part.strip() for part in line.split("#")]
+    if len(parts) < 3:
+        raise ValueError(f"the line {line[:40]!r} is not Task#Dataset#Metric#Score")
+    if len(parts) == 3:
+        return Entry(*parts, "")
+    return Entry(parts[0], parts[1], "#".join(line.split("#")[2:-1]).strip(), parts[-1])
+
+
+def parse_annotation(text: str, where: str) -> Annotation:
+    stripped = text.strip()
+    if stripped.strip("\"'").lower() == UNANSWERABLE:
+        return Annotation(text, [], False)
+    try:
+        if not stripped:
+            raise ValueError("it is empty")
+        if stripped[0] in "[{":
+            items = _literal(stripped)
+            entries = [_entry(item) for item in (items if isinstance(items, list) else [items])]
+        else:
+            entries = [_hash_line(line) for line in re.split(r"[\n\t]+", stripped) if line.strip()]
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError) as error:
+        raise SotakitError(
+            f"{where}: not an annotation file ({error}). It should hold the word unanswerable, or a list of "
+            "{'LEADERBOARD': {'Task': ..., 'Dataset': ..., 'Metric': ..., 'Score': ...}}."
+        ) from error
+    return Annotation(text, entries, True)
+
+
+def _too_large(where: object, size: int, limit: int) -> None:
+    if size > limit:
+        raise SotakitError(f"{where}: over {limit // 1_000_000} MB, too large for annotations. Check the file.")
+
+
+def _in_zip(path: Path) -> list[tuple[str, str, str]]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            found, total = [], 0
+            for member in archive.infolist():
+                parts = PurePosixPath(member.filename.replace("\\", "/")).parts
+                if len(parts) > 1 and parts[-1].lower() in _FILE_NAMES and not any(map(is_litter, parts)):
+                    where, total = f"{path}: {member.filename}", total + member.file_size
+                    _too_large(where, member.file_size, MAX_FILE_BYTES)
+                    _too_large(path, total, MAX_TOTAL_BYTES)
+                    found.append((parts[-2], where, decode(archive.read(member))))
+            return found
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise SotakitError(f"{path}: not a readable zip ({error}). Give a run, a folder or a zip.") from error
+
+
+def _in_folder(folder: Path) -> list[tuple[str, str, str]]:
+    for pattern in ("*/*", "*", "*/*/*"):  # the usual layout, one paper's folder, an extra top folder
+        files = [
+            file
+            for file in sorted(folder.glob(pattern))
+            if file.name.lower() in _FILE_NAMES and not any(map(is_litter, file.relative_to(folder).parts))
+        ]
+        for file in files:
+            _too_large(file, file.stat().st_size, MAX_FILE_BYTES)
+        if files:
+            return [(file.absolute().parent.name, str(file), decode(file.read_bytes())) for file in files]
+    return []
+
+
+def annotation_files(path: Path) -> dict[str, tuple[str, str]]:
+    """For each paper id in a folder or zip of `<id>/annotations.json`: where the file is, and its text."""
+    if not path.exists():
+        raise SotakitError(f"{path}: no such file or folder. Check the path.")
+    files: dict[str, tuple[str, str]] = {}
+    for paper, where, text in _in_folder(path) if path.is_dir() else _in_zip(path):
+        earlier, earlier_text = files.setdefault(paper, (where, text))
+        if earlier_text.strip() != text.strip():
+            raise SotakitError(f"{earlier} and {where} annotate the same paper differently. Remove one.")
+    if not files:
+        raise SotakitError(f"{path}: holds no <id>/annotations.json or <id>/annotations.txt. Check the path.")
+    return files
+
+
+def read_annotations(path: Path) -> dict[str, Annotation]:
+    return {paper: parse_annotation(text, where) for paper, (where, text) in annotation_files(path).items()}
+
+
+def without_version(paper_id: str) -> str:
+    """An arXiv id without its `v2`; any other id as it is."""
+    return re.sub(r"(?<=\d{4})v\d+$", "", paper_id)

@@ -1,0 +1,166 @@
+"""Runs the ranking stages over the training papers, so that no paper is ever judged by a model that knows it.
+
+A paper's features come from a memory built without its fold, and each stage's
+input from trees fitted on the other half of the folds. What is shipped is then
+fitted on everything.
+"""
+
+import multiprocessing
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sotakit.errors import SotakitError, UnreadablePaper
+from sotakit.ranking.features import matrix_of
+from sotakit.ranking.forest import Forest
+from sotakit.ranking.index import Floats
+from sotakit.ranking.memory import Memory
+from sotakit.ranking.stages import STAGES, Ranking
+from sotakit.ranking.view import View
+from sotakit.readers import read_paper
+from sotakit.training.alignment import Gold, align
+from sotakit.training.boosting import Recipe, fit
+from sotakit.training.corpus import FOLDS, Example
+from sotakit.training.labels import LABELLERS
+from sotakit.training.memory import Lesson, build_memory, lesson_of, name_terms
+
+T = TypeVar("T")
+Log = Callable[[str], None]
+
+RECIPES = {
+    "site": Recipe(trees=400, leaves=63, rate=0.06, min_leaf=150, negatives=0.15),
+    "benchmark": Recipe(trees=350, leaves=47, rate=0.06, min_leaf=150, negatives=0.25),
+    "task": Recipe(trees=250, leaves=23, rate=0.05, min_leaf=80),
+    "dataset": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
+    "metric": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
+    "link": Recipe(trees=250, leaves=47, rate=0.07, min_leaf=150),
+    "tuple": Recipe(trees=300, leaves=31, rate=0.04, min_leaf=300),
+    "number": Recipe(trees=150, leaves=31, rate=0.06, min_leaf=400),
+    "gate": Recipe(trees=150, leaves=7, rate=0.05, min_leaf=30),
+}
+
+
+@dataclass(slots=True)
+class Pupil:
+    """A training paper on its way through the stages."""
+
+    example: Example
+    gold: Gold
+    ranking: Ranking
+
+    @property
+    def half(self) -> int:
+        return self.example.fold % 2
+
+
+@dataclass(slots=True)
+class _Rows:
+    features: list[str]
+    matrix: Floats
+    targets: Floats
+    weights: Floats
+
+
+# What forked workers inherit instead of being sent; it is too large to copy for each paper.
+_inherited: dict[str, Any] = {}
+
+
+def _call_inherited(index: int) -> Any:
+    return _inherited["work"](index)
+
+
+def _map(work: Callable[[int], T], count: int, jobs: int) -> Iterator[T]:
+    if jobs == 1 or "fork" not in multiprocessing.get_all_start_methods():
+        yield from map(work, range(count))
+        return
+    _inherited["work"] = work
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
+        yield from pool.map(_call_inherited, range(count), chunksize=20)
+    _inherited.clear()
+
+
+def _rows(model: str, pupil: Pupil) -> _Rows | None:
+    columns = pupil.ranking.pending[model]
+    if not columns or not len(next(iter(columns.values()))):
+        return None
+    targets, weights = LABELLERS[model](pupil.ranking, pupil.gold)
+    share = RECIPES[model].negatives
+    random = np.random.default_rng(zlib.crc32(targets.tobytes()) + pupil.ranking.view.length)
+    kept = (weights > 0) & ((targets > 0) | (random.random(len(targets)) < share))
+    weights = np.where(targets > 0, weights, weights / share)
+    return _Rows(list(columns), matrix_of(columns, list(columns))[kept], targets[kept], weights[kept])
+
+
+class CrossFitting:
+    def __init__(self, jobs: int, log: Log) -> None:
+        self.jobs, self.log = jobs, log
+        self.pupils: list[Pupil] = []
+        self.unreadable: list[str] = []
+        self.fold_memories: list[Memory] = []
+        self.half_forests: tuple[dict[str, Forest], dict[str, Forest]] = ({}, {})  # each for the half it has not seen
+        self.forests: dict[str, Forest] = {}
+
+    def read(self, examples: list[Example]) -> Memory:
+        """Reads the papers and builds the memories. Returns the memory of all the papers."""
+        names = name_terms(entry[:3] for example in examples for entry in example.entries)
+        lessons: list[tuple[int, Lesson]] = []
+        for found in _map(partial(self._enrol, examples, names), len(examples), self.jobs):
+            if isinstance(found, str):
+                self.unreadable.append(found)
+                continue
+            pupil, lesson = found
+            self.pupils.append(pupil)
+            if lesson:
+                lessons.append((pupil.example.fold, lesson))
+        if len({fold for fold, _ in lessons}) < 2:
+            raise SotakitError(f"too few papers with results could be read. The first failure: {self.unreadable[:1]}")
+        self.log(f"read {len(self.pupils):,} papers; {len(self.unreadable)} could not be read")
+        self.fold_memories = [
+            build_memory([lesson for fold, lesson in lessons if fold != held_out]) for held_out in range(FOLDS)
+        ]
+        return build_memory([lesson for _, lesson in lessons])
+
+    @staticmethod
+    def _enrol(examples: list[Example], names: dict[str, set[str]], index: int) -> tuple[Pupil, Lesson | None] | str:
+        example = examples[index]
+        try:
+            view = View(read_paper(example.source))
+        except UnreadablePaper as error:
+            return str(error)
+        gold = align(example.entries, view.sites)
+        lesson = lesson_of(view, gold, names) if example.entries and not example.is_repeat else None
+        return Pupil(example, gold, Ranking(view)), lesson
+
+    def _advance(self, stage: int, index: int) -> tuple[Pupil, dict[str, _Rows | None]]:
+        pupil = self.pupils[index]
+        STAGES[stage](pupil.ranking, self.fold_memories[pupil.example.fold], self.half_forests[pupil.half])
+        if stage > 0:
+            pupil.ranking.view.sites = []  # from here on only the sites that the ranking kept matter
+        return pupil, {model: _rows(model, pupil) for model in pupil.ranking.pending}
+
+    def run_stage(self, stage: int) -> None:
+        rows: dict[str, list[tuple[int, _Rows]]] = defaultdict(list)
+        for index, (pupil, found) in enumerate(_map(partial(self._advance, stage), len(self.pupils), self.jobs)):
+            self.pupils[index] = pupil
+            for model, block in found.items():
+                if block is not None:
+                    rows[model].append((pupil.half, block))
+        for model, blocks in rows.items():
+            for half in (0, 1):
+                self.half_forests[half][model] = self._fit(model, [block for side, block in blocks if side != half])
+            self.forests[model] = self._fit(model, [block for _, block in blocks])
+            self.log(f"fitted the {model} model on {sum(len(block.targets) for _, block in blocks):,} rows")
+
+    def _fit(self, model: str, blocks: list[_Rows]) -> Forest:
+        if not sum(len(block.targets) for block in blocks):
+            raise SotakitError(f"no example for the {model} model: too few gold scores stand in their papers. Add papers.")
+        matrix, targets, weights = (
+            np.concatenate([getattr(block, part) for block in blocks]) for part in ("matrix", "targets", "weights")
+        )
+        return fit(blocks[0].features, matrix, targets, weights, RECIPES[model], self.jobs)

@@ -1,0 +1,110 @@
+"""The target and weight of each row that a ranking stage leaves pending. A weight of 0 drops the row."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sotakit.catalogue import Triple
+from sotakit.catalogue.words import chunks, key
+from sotakit.ranking.index import Floats
+from sotakit.ranking.stages import Ranking
+from sotakit.training.alignment import Gold
+
+Labels = tuple[Floats, Floats]
+
+
+def _likeness(name: str, gold: str) -> float:
+    """1 for the curator's name, less for one that a reader would still accept, such as `COCO` for `COCO minival`."""
+    if name == gold:
+        return 1.0
+    if key(name) == key(gold):
+        return 0.6
+    ours, theirs = set(chunks(name)), set(chunks(gold))
+    return 0.35 if ours and ours <= theirs and (len(ours) > 1 or chunks(name)[0] == chunks(gold)[0]) else 0.0
+
+
+def _paper_weight(gold: Gold) -> float:
+    """A paper with hundreds of results must not outweigh a hundred papers."""
+    return min(1.0, (12 / max(len(gold.scores), 1)) ** 0.5)
+
+
+def _plain(targets: list[bool] | list[float], weight: float | Floats = 1.0) -> Labels:
+    array = np.array(targets, np.float32)
+    return array, np.ones(len(array), np.float32) * weight
+
+
+def _site(ranking: Ranking, gold: Gold) -> Labels:
+    # Where no gold score was found, the paper's results are unknown rather than absent.
+    usable = bool(gold.at) or not gold.triples
+    return _plain([site in gold.at for site in ranking.view.sites], usable * _paper_weight(gold))
+
+
+def _benchmark(ranking: Ranking, gold: Gold) -> Labels:
+    listed = set(gold.triples)
+    return _plain([triple in listed for triple in ranking.benchmarks], _paper_weight(gold))
+
+
+def _task(ranking: Ranking, gold: Gold) -> Labels:
+    listed = {triple[0].lower() for triple in gold.triples}
+    return _plain([task.lower() in listed for task in ranking.tasks], bool(listed))
+
+
+def _name(field: str, place: int) -> Callable[[Ranking, Gold], Labels]:
+    def labels(ranking: Ranking, gold: Gold) -> Labels:
+        options = ranking.options[field]
+        at = [gold.at.get(site, []) for site in ranking.sites]
+        targets = [
+            max((_likeness(options.names[name], triple[place]) for triple in at[site]), default=0)
+            for site, name in zip(options.site, options.name, strict=True)
+        ]
+        return _plain(targets, np.array([bool(found) for found in at])[options.site] * _paper_weight(gold))
+
+    return labels
+
+
+def _triple_likeness(triple: Triple, gold: Triple) -> float:
+    if triple == gold:
+        return 1.0
+    dataset, metric = _likeness(triple[1], gold[1]), _likeness(triple[2], gold[2])
+    return 0.4 * (dataset > 0) * (1 + dataset) / 2 * (0.3 + 0.7 * metric) * (1 if triple[0] == gold[0] else 0.6)
+
+
+def _link(ranking: Ranking, gold: Gold) -> Labels:
+    links = ranking.links
+    assert links is not None
+    at = [gold.at.get(site, []) for site in ranking.sites]
+    targets = [
+        max((_triple_likeness(links.triples[triple], listed) for listed in at[site]), default=0)
+        for site, triple in zip(links.site, links.triple, strict=True)
+    ]
+    return _plain(targets, np.array([bool(found) for found in at])[links.site] * _paper_weight(gold))
+
+
+def _tuple(ranking: Ranking, gold: Gold) -> Labels:
+    links = ranking.links
+    assert links is not None
+    pairs = zip(links.site, links.triple, strict=True)
+    targets = [gold.lists(links.triples[t], ranking.sites[site].number.value, rescaled=True) for site, t in pairs]
+    return _plain(targets, _paper_weight(gold))
+
+
+def _number(ranking: Ranking, gold: Gold) -> Labels:
+    assert ranking.links is not None
+    return _plain([ranking.sites[site] in gold.at for site in ranking.links.site], _paper_weight(gold))
+
+
+def _gate(_: Ranking, gold: Gold) -> Labels:
+    return _plain([bool(gold.triples)])
+
+
+LABELLERS: dict[str, Callable[[Ranking, Gold], Labels]] = {
+    "site": _site,
+    "benchmark": _benchmark,
+    "task": _task,
+    "dataset": _name("dataset", 1),
+    "metric": _name("metric", 2),
+    "link": _link,
+    "tuple": _tuple,
+    "number": _number,
+    "gate": _gate,
+}
