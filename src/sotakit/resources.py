@@ -1,6 +1,8 @@
-"""Finds the files that ship with the package, in a wheel or in a checkout."""
+"""The version, and the files that ship with the package, in a wheel or in a checkout."""
 
 from pathlib import Path
+
+VERSION = "0.1.0"
 
 _PACKAGE = Path(__file__).parent
 

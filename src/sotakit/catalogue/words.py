@@ -1,5 +1,6 @@
 """How names are compared: `CIFAR-10`, `Cifar10` and `CIFAR 10` have one key."""
 
+import itertools
 import re
 from collections import Counter
 from functools import lru_cache
@@ -54,6 +55,6 @@ def pattern(name: str) -> re.Pattern[str] | None:
     if not parts:
         return None
     body = re.escape(parts[0])
-    for earlier, part in zip(parts, parts[1:], strict=False):
+    for earlier, part in itertools.pairwise(parts):
         body += (r"[\W_]{1,3}" if earlier.isdigit() and part.isdigit() else r"[\W_]{0,3}") + re.escape(part)
     return re.compile(rf"(?<![^\W_]){body}(?![^\W_])", re.IGNORECASE)

@@ -91,7 +91,7 @@ class Paper:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Paper":
-        parts = {
+        parts: dict[str, Any] = {
             "sections": [Section(**section) for section in data["sections"]],
             "tables": [Table(**table | {"cells": [Cell(**c) for c in table["cells"]]}) for table in data["tables"]],
             "spans": [Span(**span) for span in data["spans"]],

@@ -20,7 +20,7 @@ _NUMBER = re.compile(
     )
     (?P<exponent>[eE][+\-−–]?\d{1,2}(?!\d)|\ ?[×·]\ ?10\^[+\-−–]?\d{1,2}(?!\d))?
     (?!\d|\.\d)
-    (?P<unit>[kKmMBGT](?![^\W\d_])|\ [KMBG](?![\w\-]))?
+    (?P<unit>[kKmMBGT](?![^\W_])|\ [KMBG](?![\w\-]))?
     (?P<percent>\ ?%)?
     """,
     re.VERBOSE | re.ASCII,
@@ -110,7 +110,9 @@ def first_value(text: str) -> Number | None:
 
 
 _WORDY = re.compile(r"[^\W\d_]{2,}")
-_UNITS = re.compile(r"\b(?:dB|mm|cm|ms|fps|FPS|sec|min|MB|GB|px)\b|(?<=\d)(?:dB|mm|cm|ms|fps|FPS|MB|GB)\b|\([^()]{0,40}\)")
+_UNITS = re.compile(
+    r"\b(?:dB|mm|cm|ms|fps|FPS|sec|min|MB|GB|px)\b|(?<=\d)(?:dB|mm|cm|ms|fps|FPS|MB|GB)\b|\([^()]{0,40}\)"
+)
 
 
 def cell_values(text: str) -> list[Number]:

@@ -38,6 +38,7 @@ class Result:
     evidence: Evidence | None
     mentions: list[Span] = field(default_factory=list)
     wording: dict[str, str] = field(default_factory=dict)  # the paper's own words for task, dataset and metric
+    score_confidence: float | None = None  # the chance that a curator lists this number, under whatever names
     claimed: dict[str, str | None] | None = None  # what an outside source said, before grounding and naming
 
     def to_dict(self) -> dict[str, Any]:
@@ -48,7 +49,7 @@ class Result:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Result":
-        parts = {
+        parts: dict[str, Any] = {
             "evidence": Evidence(**data["evidence"]) if data["evidence"] else None,
             "mentions": [Span(**mention) for mention in data["mentions"]],
         }
@@ -75,4 +76,5 @@ class Answer:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Answer":
-        return cls(**data | {"results": [Result.from_dict(result) for result in data["results"]]})
+        parts: dict[str, Any] = {"results": [Result.from_dict(result) for result in data["results"]]}
+        return cls(**data | parts)

@@ -81,7 +81,9 @@ def _new_tasks(view: View, memory: Memory) -> list[str]:
     phrases += [first or second for first, second in _TASK_IN_PROSE.findall(view.texts["abstract"][:3000])]
     names = {key(phrase): phrase for phrase in phrases if " " in phrase and not _FUNCTION_WORD.search(phrase)}
     known = memory.catalogue.names["task"].by_key
-    return [" ".join(w[0].upper() + w[1:] for w in name.split()) for found, name in names.items() if found not in known][:4]
+    return [
+        " ".join(w[0].upper() + w[1:] for w in name.split()) for found, name in names.items() if found not in known
+    ][:4]
 
 
 @dataclass(slots=True)

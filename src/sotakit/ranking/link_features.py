@@ -16,6 +16,10 @@ from sotakit.ranking.terms import baseline_terms, context_terms, header_terms, v
 
 _KNOWN_PER_PAPER = 80
 _KNOWN_PER_SITE = 12
+_COMPARED = (
+    "benchmark_chance", "task_chance", "dataset_chance", "metric_chance", "parts_chance", "header_match",
+    "context_match", "baseline_match", "value_match", "closeness", "dataset_header", "dataset_caption",
+)  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -117,7 +121,9 @@ def _memory_matches(sites: list[Site], rows: Ints, memory: Memory) -> Columns:
         "header_match": indexes.headers.score_rows([header_terms(item) for item in lanes], rows)[lane],
         "context_match": indexes.contexts.score_rows([context_terms(site) for site in sites], rows),
         "label_match": indexes.headers.score_rows([[f"={key(text)}" for text in s.line.labels] for s in sites], rows),
-        "baseline_match": indexes.baselines.score_rows([baseline_terms(s.lane, digits_of(s.number)) for s in sites], rows),
+        "baseline_match": indexes.baselines.score_rows(
+            [baseline_terms(s.lane, digits_of(s.number)) for s in sites], rows
+        ),
         "value_match": matched / np.sqrt(memory.known_values[rows] + 10),
         "value_share": matched / np.array([len(found) + 1 for found in rivals])[:, None],
         "ratio": ratio,
@@ -126,7 +132,9 @@ def _memory_matches(sites: list[Site], rows: Ints, memory: Memory) -> Columns:
     }
 
 
-def link_features(sites: list[Site], memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice) -> Links | None:
+def link_features(
+    sites: list[Site], memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice
+) -> Links | None:
     composed = _composed(memory, beliefs, datasets, metrics)
     likely = [triple for triple, _ in beliefs.benchmarks.most_common(_KNOWN_PER_PAPER)]
     triples = list(dict.fromkeys(likely + [triple for found in composed for triple in found]))
@@ -155,6 +163,4 @@ def link_features(sites: list[Site], memory: Memory, beliefs: Beliefs, datasets:
     columns["is_prose"] = np.array([item.cell is None for item in sites])[site]
     columns["header_length"] = np.array([len(item.lane.header) for item in sites])[site]
     columns["closeness"] = -np.nan_to_num(columns["distance"], nan=5)
-    compared = ("benchmark_chance", "task_chance", "dataset_chance", "metric_chance", "parts_chance", "header_match")
-    compared += ("context_match", "baseline_match", "value_match", "closeness", "dataset_header", "dataset_caption")
-    return Links(triples, site, triple, columns | behind(columns, compared, site))
+    return Links(triples, site, triple, columns | behind(columns, _COMPARED, site))

@@ -185,4 +185,6 @@ def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter
         "scale": np.log((np.abs(values)[:, None] + 0.01) / (np.abs(scale) + 0.01)),
     }
     appeal = np.minimum(np.sqrt(by_name["prior"]), 1.5) + 2 * pairs["learned"] + 3 * pairs["wording"]
-    return _options(sites, names, _covers(sites, names, known), pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"]))
+    return _options(
+        sites, names, _covers(sites, names, known), pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"])
+    )

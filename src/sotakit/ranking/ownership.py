@@ -34,9 +34,11 @@ class OwnNames:
         if lead := _TITLE_LEAD.match(paper.title):
             votes[lead[1]] += 5
         opening = paper.text[:12_000]
-        votes.update({name: 3 for name in _INTRODUCED.findall(opening) + _PROPOSAL.findall(paper.abstract)})
+        votes.update(dict.fromkeys(_INTRODUCED.findall(opening) + _PROPOSAL.findall(paper.abstract), 3))
         votes.update(name for name in _PROPOSAL.findall(opening) if is_name_like(name))
-        votes.update({name: min(n, 4) for name, n in Counter(_POSSESSED.findall(paper.text)).items() if is_name_like(name)})
+        votes.update(
+            {name: min(n, 4) for name, n in Counter(_POSSESSED.findall(paper.text)).items() if is_name_like(name)}
+        )
         if "(O" in paper.text or "(o" in paper.text:
             cells = (cell.text for table in paper.tables for cell in table.cells if "(" in cell.text)
             votes.update({name: 3 for text in cells for name in _MARKED_OURS.findall(text[:200])})

@@ -9,7 +9,9 @@ from sotakit.ranking.sites import Lane, Line, Scene, Site
 
 _SCORE_WORD = re.compile(r"achiev|obtain|reach|attain|yield|scor|outperform|improv|state.of.the.art|result|perform")
 _WE = re.compile(r"\b(?:we|our|ours|proposed)\b", re.IGNORECASE)
-_NOT_A_SCORE = re.compile(r"(?:\b(?:Section|Sec|Table|Tab|Figure|Fig|Eq|Appendix|version|Theorem|Lemma)s?\.? \(?|\bby )$")
+_NOT_A_SCORE = re.compile(
+    r"(?:\b(?:Section|Sec|Table|Tab|Figure|Fig|Eq|Appendix|version|Theorem|Lemma)s?\.? \(?|\bby )$"
+)
 _GAIN = re.compile(r"%? ?(?:points? |absolute |relative )?(?:improvement|gain|higher|lower|better|worse|increase|drop)")
 _REACH = 60  # characters of a number's own clause, on either side
 

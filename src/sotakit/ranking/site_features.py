@@ -18,7 +18,9 @@ from sotakit.ranking.view import View
 
 _ABLATION = re.compile(r"ablat|effect|impact|influence|varying|different|analysis|sensitiv", re.IGNORECASE)
 _COMPARISON = re.compile(r"state.of.the.art|sota|compar|previous|existing|main results", re.IGNORECASE)
-NOT_RESULTS = re.compile(r"statistics|hyper.?param|configuration|architectures? (?:of|details)|settings? (?:for|of)", re.I)
+NOT_RESULTS = re.compile(
+    r"statistics|hyper.?param|configuration|architectures? (?:of|details)|settings? (?:for|of)", re.I
+)
 _AVERAGE = re.compile(r"\b(?:avg|average|mean|overall|all|total)\b", re.IGNORECASE)
 _WITHOUT = re.compile(r"^[-−–]|\bw/o\b|\bwithout\b|\bno\b|\bbaseline\b|\bonly\b", re.IGNORECASE)
 _TEST, _DEV = re.compile(r"\btest", re.IGNORECASE), re.compile(r"\b(?:dev|val)", re.IGNORECASE)
@@ -35,7 +37,9 @@ class _Words:
         """The best chance of being listed among the dataset or metric names in `text`."""
         if (field, text) not in self._reliabilities:
             table = self.memory.tables["dataset" if field == "dataset" else "metric"]
-            terms = [f"{field}{mark}{name}" for name in table.vocabulary.intersection(key_counts(text, 4)) for mark in ":^"]
+            terms = [
+                f"{field}{mark}{name}" for name in table.vocabulary.intersection(key_counts(text, 4)) for mark in ":^"
+            ]
             found = self.memory.indexes.reliability.lookup(hashed(terms), 0).max() if terms else 0
             self._reliabilities[field, text] = float(found)
         return self._reliabilities[field, text]
@@ -57,7 +61,9 @@ class _Words:
                     "label_in_body": max((keys["body"][name] for name in rare), default=0),
                     "label_in_headings": max((keys["headings"][name] for name in rare), default=0),
                     "label_in_captions": max((keys["captions"][name] for name in rare), default=0),
-                    "label_possessed": max((keys["body"]["our" + n] + keys["body"]["proposed" + n] for n in rare), default=0),
+                    "label_possessed": max(
+                        (keys["body"]["our" + n] + keys["body"]["proposed" + n] for n in rare), default=0
+                    ),
                     "lead_in_body": keys["body"][lead],
                     "lead_rarity": rarity.get(lead, 0),
                 }
@@ -150,7 +156,7 @@ def _site_rows(view: View) -> list[dict[str, float]]:
 
 
 def _word_rates(sites: list[Site], memory: Memory) -> Columns:
-    zones = [tuple(rated_zones(site).items()) for site in sites]
+    zones = [list(rated_zones(site).items()) for site in sites]
     columns: Columns = {}
     for slot in range(4):
         texts, places = numbered([zone[slot] for zone in zones])

@@ -1,5 +1,6 @@
 """The sites of a table, whether its systems are rows or columns."""
 
+import itertools
 import math
 import re
 from collections import defaultdict
@@ -21,7 +22,7 @@ def _spread(values: list[Value], along: Callable[[Cell], int]) -> float | None:
     groups: dict[int, list[float]] = defaultdict(list)
     for value in values:
         groups[along(value.cell)].append(math.log(abs(value.numbers[0].value) + 1e-3))
-    gaps = [abs(a - b) for group in groups.values() for a, b in zip(group, group[1:], strict=False)]
+    gaps = [abs(a - b) for group in groups.values() for a, b in itertools.pairwise(group)]
     return sum(gaps) / len(gaps) if gaps else None
 
 

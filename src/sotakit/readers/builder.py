@@ -12,13 +12,13 @@ from sotakit.paper import Paper, Reference, Section, Span, Table
 
 _OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
 MARK = re.compile(f"{_OPEN}([cr])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
-_NOT_TEXT = re.compile(f"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069{_OPEN}-{_CLOSE}]")
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ue000-\ue01f]")
 _STRAY_MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
 def printable(text: str) -> str:
-    """Source text without control characters, and without anything that looks like one of our marks."""
+    """Source text without control characters, and without the private-use ones that readers use as marks."""
     return _NOT_TEXT.sub("", text)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sotakit.paper import Cell, Table
 from sotakit.paper.numbers import cell_values
@@ -14,8 +14,8 @@ _MAX_HEADER_ROWS = 5
 def _is_setting_row(values: list[Cell], ruled_off: bool) -> bool:
     """Numbers such as 1, 5, 10 or 0.3, 0.5, 0.7 name columns; they measure nothing."""
     numbers = [cell_values(cell.text)[0] for cell in values]
-    steps = [later.value - earlier.value for earlier, later in zip(numbers, numbers[1:], strict=False)]
-    if all(number.decimals == 0 or number.value < 1 and number.decimals <= 2 for number in numbers):
+    steps = [later.value - earlier.value for earlier, later in pairwise(numbers)]
+    if all(number.decimals == 0 or (number.value < 1 and number.decimals <= 2) for number in numbers):
         return ruled_off or (len(steps) > 1 and sum(step > 0 for step in steps) >= 0.7 * len(steps))
     return ruled_off and len(steps) > 1 and len({round(step, 6) for step in steps}) == 1
 
@@ -41,7 +41,9 @@ def mark_headers(table: Table) -> None:
         is_group_title = len(row) == 1 and (row[0].colspan >= width - 1 > 1 or row[0].col == 0)
         if in_body:
             more_follows = any(values[index + 1 : index + 4])
-            is_header = more_follows and not is_group_title and len(worded) > max(len(value_columns) > 2, 3 * len(numeric))
+            is_header = (
+                more_follows and not is_group_title and len(worded) > max(len(value_columns) > 2, 3 * len(numeric))
+            )
         elif not numeric:
             below_rule = 0 < first_rule <= row[0].row
             is_header = index == 0 or (not is_group_title and (bool(worded) or not below_rule))

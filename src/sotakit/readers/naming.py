@@ -6,7 +6,9 @@ from sotakit.files import is_litter
 
 LATEX_ENDINGS = (".tex", ".ltx", ".latex")
 TEI_ENDINGS = (".xml", ".tei")
-_ENDINGS = re.compile(r"(?<=.)(?:(?:\.grobid|\.fulltext)?(?:\.tei)?\.xml|\.tei|\.tex|\.ltx|\.latex|\.pdf|\.tar)?(?:\.t?gz|\.zip)?$", re.I)
+_ENDINGS = re.compile(
+    r"(?<=.)(?:(?:\.grobid|\.fulltext)?(?:\.tei)?\.xml|\.tei|\.tex|\.ltx|\.latex|\.pdf|\.tar)?(?:\.t?gz|\.zip)?$", re.I
+)
 _NEVER_A_PAPER = re.compile(
     r"annotations?(?:\..*)?|manifest(?:\..*)?|(?:\d*readme|licen[cs]e|makefile|latexmkrc)(?:\..*)?"
     r"|.*\.(?:sty|cls|clo|cfg|def|bst|bib|bbl|blg|aux|log|out|toc|dtx|ins|md|json|jsonl|tsv|csv|pgf|tikz|pdf_tex|bak"

@@ -17,10 +17,13 @@ from sotakit.readers.latex.tokens import strip_comments
 from sotakit.readers.naming import LATEX_ENDINGS, TEI_ENDINGS, is_never_a_paper
 
 _INCLUDE = re.compile(
-    r"\\(?:input|include\*?|subfile|(?:sub)?import\*?\{(?P<folder>[^{}]{0,200})\})(?:\s?\{(?P<name>[^{}]{1,200})\}| (?P<bare>[\w./-]{1,200}))"
+    r"\\(?:input|include\*?|subfile|(?:sub)?import\*?\{(?P<folder>[^{}]{0,200})\})"
+    r"(?:\s?\{(?P<name>[^{}]{1,200})\}| (?P<bare>[\w./-]{1,200}))"
 )
 _DOCUMENT_CLASS = re.compile(r"\\document(?:class|style)\s*(?:\[[^\]]{0,500}\])?\s*\{\s*([^{}]{0,100})\}")
-SIDE_DOCUMENT = re.compile(r"supp|rebuttal|response|appendix|cover|letter|template|sample|example|\bold|_old|copy", re.I)
+SIDE_DOCUMENT = re.compile(
+    r"supp|rebuttal|response|appendix|cover|letter|template|sample|example|\bold|_old|copy", re.I
+)
 
 
 def is_whole_document(text: str) -> bool:
@@ -149,7 +152,7 @@ class FolderSource(Source):
                 yield (Path(folder) / name).relative_to(self.root).as_posix()
 
     def names(self) -> list[str]:
-        names = []
+        names: list[str] = []
         for name in self._walk():
             if len(names) == limits.SOURCE_FILES:
                 raise UnreadablePaper(f"it has over {limits.SOURCE_FILES:,} files. Give only the paper's source.")

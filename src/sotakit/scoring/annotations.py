@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import re
 import warnings
 import zipfile
@@ -32,6 +33,18 @@ class Annotation:
     text: str
     entries: list[Entry]
     answerable: bool
+
+    @property
+    def is_official(self) -> bool:
+        """Whether the official scorer reads this text as we do."""
+        text = self.text.strip()
+        if not self.answerable:
+            return text == UNANSWERABLE
+        return text.startswith("[") and "\n" not in text and not re.search(r"""["']\s*:\s*(?:null|None)\b""", text)
+
+    def scored_only(self) -> "Annotation":
+        entries = [entry for entry in self.entries if entry.score.strip() not in ("", "-")]
+        return self if len(entries) == len(self.entries) else Annotation(write_annotation(entries), entries, True)
 
 
 def write_annotation(entries: list[Entry] | None) -> str:
@@ -67,7 +80,7 @@ def _hash_line(line: str) -> Entry:
     if len(parts) < 3:
         raise ValueError(f"the line {line[:40]!r} is not Task#Dataset#Metric#Score")
     if len(parts) == 3:
-        return Entry(*parts, "")
+        return Entry._make([*parts, ""])
     return Entry(parts[0], parts[1], "#".join(line.split("#")[2:-1]).strip(), parts[-1])
 
 
@@ -112,18 +125,24 @@ def _in_zip(path: Path) -> list[tuple[str, str, str]]:
         raise SotakitError(f"{path}: not a readable zip ({error}). Give a run, a folder or a zip.") from error
 
 
-def _in_folder(folder: Path) -> list[tuple[str, str, str]]:
+def _files_in(folder: Path) -> list[Path]:
     for pattern in ("*/*", "*", "*/*/*"):  # the usual layout, one paper's folder, an extra top folder
         files = [
             file
             for file in sorted(folder.glob(pattern))
             if file.name.lower() in _FILE_NAMES and not any(map(is_litter, file.relative_to(folder).parts))
         ]
-        for file in files:
-            _too_large(file, file.stat().st_size, MAX_FILE_BYTES)
         if files:
-            return [(file.absolute().parent.name, str(file), decode(file.read_bytes())) for file in files]
+            return files
     return []
+
+
+def _in_folder(folder: Path) -> list[tuple[str, str, str]]:
+    found = []
+    for file in _files_in(folder):
+        _too_large(file, file.stat().st_size, MAX_FILE_BYTES)
+        found.append((Path(os.path.abspath(file)).parent.name, str(file), decode(file.read_bytes())))
+    return found
 
 
 def annotation_files(path: Path) -> dict[str, tuple[str, str]]:
@@ -147,3 +166,7 @@ def read_annotations(path: Path) -> dict[str, Annotation]:
 def without_version(paper_id: str) -> str:
     """An arXiv id without its `v2`; any other id as it is."""
     return re.sub(r"(?<=\d{4})v\d+$", "", paper_id)
+
+
+def has_annotations(path: Path) -> bool:
+    return path.is_dir() and bool(_files_in(path))

@@ -44,7 +44,9 @@ def load_examples(folders: Sequence[Path]) -> list[Example]:
         gold = read_annotations(folder)
         found += [(source, gold[source.id].entries) for source in discover([folder]) if source.id in gold]
     # Ids only deal the papers into folds; no model sees one.
-    papers = sorted({without_version(source.id) for source, _ in found}, key=lambda name: (zlib.crc32(name.encode()), name))
+    papers = sorted(
+        {without_version(source.id) for source, _ in found}, key=lambda name: (zlib.crc32(name.encode()), name)
+    )
     folds = {paper: place % FOLDS for place, paper in enumerate(papers)}
     seen: set[str] = set()
     examples = []

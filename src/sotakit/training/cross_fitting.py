@@ -6,6 +6,7 @@ fitted on everything.
 """
 
 import multiprocessing
+import pickle
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -58,6 +59,15 @@ class Pupil:
     def half(self) -> int:
         return self.example.fold % 2
 
+    def packed(self) -> bytes:
+        """Between stages a pupil waits in memory as bytes. As objects, the corpus and its forks need ten times more."""
+        return zlib.compress(pickle.dumps(self), 1)
+
+    @staticmethod
+    def unpacked(data: bytes) -> "Pupil":
+        pupil: Pupil = pickle.loads(zlib.decompress(data))  # only ever bytes that this run has just made
+        return pupil
+
 
 @dataclass(slots=True)
 class _Rows:
@@ -100,7 +110,7 @@ def _rows(model: str, pupil: Pupil) -> _Rows | None:
 class CrossFitting:
     def __init__(self, jobs: int, log: Log) -> None:
         self.jobs, self.log = jobs, log
-        self.pupils: list[Pupil] = []
+        self._pupils: list[bytes] = []
         self.unreadable: list[str] = []
         self.fold_memories: list[Memory] = []
         self.half_forests: tuple[dict[str, Forest], dict[str, Forest]] = ({}, {})  # each for the half it has not seen
@@ -114,20 +124,22 @@ class CrossFitting:
             if isinstance(found, str):
                 self.unreadable.append(found)
                 continue
-            pupil, lesson = found
-            self.pupils.append(pupil)
+            pupil, fold, lesson = found
+            self._pupils.append(pupil)
             if lesson:
-                lessons.append((pupil.example.fold, lesson))
+                lessons.append((fold, lesson))
         if len({fold for fold, _ in lessons}) < 2:
             raise SotakitError(f"too few papers with results could be read. The first failure: {self.unreadable[:1]}")
-        self.log(f"read {len(self.pupils):,} papers; {len(self.unreadable)} could not be read")
+        self.log(f"read {len(self._pupils):,} papers; {len(self.unreadable)} could not be read")
         self.fold_memories = [
             build_memory([lesson for fold, lesson in lessons if fold != held_out]) for held_out in range(FOLDS)
         ]
         return build_memory([lesson for _, lesson in lessons])
 
     @staticmethod
-    def _enrol(examples: list[Example], names: dict[str, set[str]], index: int) -> tuple[Pupil, Lesson | None] | str:
+    def _enrol(
+        examples: list[Example], names: dict[str, set[str]], index: int
+    ) -> tuple[bytes, int, Lesson | None] | str:
         example = examples[index]
         try:
             view = View(read_paper(example.source))
@@ -135,22 +147,25 @@ class CrossFitting:
             return str(error)
         gold = align(example.entries, view.sites)
         lesson = lesson_of(view, gold, names) if example.entries and not example.is_repeat else None
-        return Pupil(example, gold, Ranking(view)), lesson
+        return Pupil(example, gold, Ranking(view)).packed(), example.fold, lesson
 
-    def _advance(self, stage: int, index: int) -> tuple[Pupil, dict[str, _Rows | None]]:
-        pupil = self.pupils[index]
+    def _advance(self, stage: int, index: int) -> tuple[bytes, int, dict[str, _Rows | None]]:
+        pupil = Pupil.unpacked(self._pupils[index])
         STAGES[stage](pupil.ranking, self.fold_memories[pupil.example.fold], self.half_forests[pupil.half])
         if stage > 0:
             pupil.ranking.view.sites = []  # from here on only the sites that the ranking kept matter
-        return pupil, {model: _rows(model, pupil) for model in pupil.ranking.pending}
+        return pupil.packed(), pupil.half, {model: _rows(model, pupil) for model in pupil.ranking.pending}
+
+    def pupils(self) -> Iterator[Pupil]:
+        return map(Pupil.unpacked, self._pupils)
 
     def run_stage(self, stage: int) -> None:
         rows: dict[str, list[tuple[int, _Rows]]] = defaultdict(list)
-        for index, (pupil, found) in enumerate(_map(partial(self._advance, stage), len(self.pupils), self.jobs)):
-            self.pupils[index] = pupil
+        for index, (pupil, half, found) in enumerate(_map(partial(self._advance, stage), len(self._pupils), self.jobs)):
+            self._pupils[index] = pupil
             for model, block in found.items():
                 if block is not None:
-                    rows[model].append((pupil.half, block))
+                    rows[model].append((half, block))
         for model, blocks in rows.items():
             for half in (0, 1):
                 self.half_forests[half][model] = self._fit(model, [block for side, block in blocks if side != half])
@@ -159,7 +174,9 @@ class CrossFitting:
 
     def _fit(self, model: str, blocks: list[_Rows]) -> Forest:
         if not sum(len(block.targets) for block in blocks):
-            raise SotakitError(f"no example for the {model} model: too few gold scores stand in their papers. Add papers.")
+            raise SotakitError(
+                f"no example for the {model} model: too few gold scores stand in their papers. Add papers."
+            )
         matrix, targets, weights = (
             np.concatenate([getattr(block, part) for block in blocks]) for part in ("matrix", "targets", "weights")
         )

@@ -220,7 +220,9 @@ def build_memory(lessons: Sequence[Lesson]) -> Memory:
     rarity, topics = _topics(lessons)
     papers = np.repeat(np.arange(len(lessons), dtype=np.uint32), [len(lesson.triples) for lesson in lessons])
     listed = np.array([catalogue.number[triple] for lesson in lessons for triple in lesson.triples])
-    values = [{term: 1.0 if len(term) < 4 else 2.0 for term in found} for found in _profiles(lessons, catalogue, "values")]
+    values = [
+        {term: 1.0 if len(term) < 4 else 2.0 for term in found} for found in _profiles(lessons, catalogue, "values")
+    ]
     indexes = Indexes(
         rarity=rarity,
         topics=topics,
@@ -231,6 +233,8 @@ def build_memory(lessons: Sequence[Lesson]) -> Memory:
         headers=_word_profiles(_profiles(lessons, catalogue, "headers")),
         contexts=_word_profiles(_profiles(lessons, catalogue, "contexts")),
         values=TermIndex.from_bags(values),
-        baselines=TermIndex.from_bags([dict.fromkeys(found, 1.0) for found in _profiles(lessons, catalogue, "baselines")]),
+        baselines=TermIndex.from_bags(
+            [dict.fromkeys(found, 1.0) for found in _profiles(lessons, catalogue, "baselines")]
+        ),
     )
     return Memory(catalogue, indexes)

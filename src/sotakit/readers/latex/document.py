@@ -30,9 +30,9 @@ class _Float:
 def _holds_grid(nodes: list[Node]) -> bool:
     """Whether a real table stands inside `nodes`, as opposed to a cell's lines stacked with a tabular."""
     for node in nodes:
-        if isinstance(node, Environment) and node.name in TABULARS:
-            if node.count("\\\\") >= 3 and node.count("&") >= 4:
-                return True
+        is_tabular = isinstance(node, Environment) and node.name in TABULARS
+        if is_tabular and node.count("\\\\") >= 2 and node.count("&") >= 3:
+            return True
         if not isinstance(node, str) and _holds_grid(node):
             return True
     return False

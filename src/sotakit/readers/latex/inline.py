@@ -105,7 +105,7 @@ class Inline:
         text = finish(script.parts)
         before = next((part[-1] for part in self.parts[:-6:-1] if part), " ")
         if command in ("^", "\\textsuperscript"):
-            joint = "^" if text[:1].isalnum() or text[:1] in ("-", "+") and before == "0" else ""
+            joint = "^" if text[:1].isalnum() or (text[:1] in ("-", "+") and before == "0") else ""
         elif text[:1].isdigit():
             joint = "" if before.isalpha() else "_"
         else:

@@ -128,6 +128,8 @@ def simplified(macro: Macro) -> Macro:
         return Macro(["."])
     if "\\futurelet" in commands or "\\@ifnextchar" in commands or "\\@ifstar" in commands:
         return Macro([])
+    if not macro.parameters:  # such a body is used as it stands, so its ## must be halved now
+        macro.body = _substitute(macro.body, [])
     return macro
 
 

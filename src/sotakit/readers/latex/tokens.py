@@ -87,21 +87,24 @@ def _without_unmatched_braces(tokens: list[str]) -> list[str]:
                 opened.pop()
             else:
                 kept[index] = " "
-        elif opened and (
-            token in _FRESH_START
-            or (token in ("\\begin", "\\end") and "".join(tokens[index + 2 : index + 3]) in _FRESH_ENVIRONMENTS)
-        ):
-            # A short group around these is a definition, such as \newcommand{\mysection}[1]{\section{#1}}.
-            if index - opened[0] > 40 or not _closes_soon(tokens, index, len(opened)):
-                while opened:
-                    kept[opened.pop()] = " "
+        elif opened and _starts_afresh(tokens, index) and not _is_definition(tokens, index, opened):
+            while opened:
+                kept[opened.pop()] = " "
     for index in opened:
         kept[index] = " "
     return kept
 
 
-def _closes_soon(tokens: list[str], start: int, depth: int) -> bool:
-    for token in tokens[start : start + 120]:
+def _starts_afresh(tokens: list[str], index: int) -> bool:
+    if tokens[index] in ("\\begin", "\\end"):
+        return "".join(tokens[index + 2 : index + 3]) in _FRESH_ENVIRONMENTS
+    return tokens[index] in _FRESH_START
+
+
+def _is_definition(tokens: list[str], index: int, opened: list[int]) -> bool:
+    """A short group may hold a section or a float, as in \\newcommand{\\mysection}[1]{\\section{#1}}."""
+    depth = len(opened)
+    for token in tokens[index : index + 120] if index - opened[0] <= 40 else ():
         depth += (token == "{") - (token == "}")
         if depth == 0:
             return True

@@ -18,7 +18,7 @@ def _pairs(text: str) -> dict[str, str]:
 def _greek() -> dict[str, str]:
     names = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
     chi psi omega"""
-    letters = {}
+    letters: dict[str, str] = {}
     for name in names.split():
         small = unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}")
         letters |= _each(f"{name} var{name} text{name} up{name}", small) | _each(name.title(), small.upper())
@@ -44,9 +44,9 @@ SYMBOLS = (
     | {"\\ ": " ", "\\\n": " ", "\\\t": " ", "\\etal": "et al.", "~": " ", "$": "", "&": " "}
 )
 
-ACCENTS = _pairs("'=\u0301 `=\u0300 ^=\u0302 \"=\u0308 ~=\u0303 .=\u0307 c=\u0327 v=\u030c u=\u0306 H=\u030b r=\u030a") | {
-    "\\=": "\u0304"
-}
+ACCENTS = _pairs(
+    "'=\u0301 `=\u0300 ^=\u0302 \"=\u0308 ~=\u0303 .=\u0307 c=\u0327 v=\u030c u=\u0306 H=\u030b r=\u030a"
+) | {"\\=": "\u0304"}
 
 SIGNATURES = (
     _each(
@@ -69,7 +69,9 @@ SIGNATURES = (
         "somm",
     )
     | _each("definecolor addcontentsline crefname Crefname specialrule rowcolors DeclarePairedDelimiter", "sommm")
-    | _each("footnotemark addlinespace toprule midrule bottomrule hdashline pagebreak nolinebreak printbibliography", "o")
+    | _each(
+        "footnotemark addlinespace toprule midrule bottomrule hdashline pagebreak nolinebreak printbibliography", "o"
+    )
     | _each(
         """vskip kern mkern tabcolsep looseness itemsep parskip parindent baselineskip hrule vrule penalty
         arrayrulewidth abovedisplayskip belowdisplayskip fboxsep raise lower extrarowheight""",

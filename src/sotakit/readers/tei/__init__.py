@@ -15,7 +15,9 @@ Element = etree._Element
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _DECLARATION = re.compile(r"^\s*(?:<\?xml[^>]*\?>)?")
-_HEADING_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-Z](?:\.\d{1,2}){1,3}|[IVX]{1,4}(?=\.)|[A-H](?=\.))\.?\s+(?=\S)")
+_HEADING_NUMBER = re.compile(
+    r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-Z](?:\.\d{1,2}){1,3}|[IVX]{1,4}(?=\.)|[A-H](?=\.))\.?\s+(?=\S)"
+)
 _TABLE_CAPTION = re.compile(r"\s*(?:Table|TABLE|Tab\.)\s*[\dIVXA-Z]{1,4}\b")
 _MAIN_HEADING = re.compile(r"introduction|related work|methods?|experiments?|results|discussion|conclusions?", re.I)
 _SPACED = frozenset({"s", "p", "lb", "label", "item", "head", "cell", "row", "note"})

@@ -7,7 +7,9 @@ from sotakit.readers.builder import MARK
 
 _NUMBER = r"[-−+]?(?:\d{1,3}(?:,\d{3})+|\d{1,9}|(?=\.\d))(?:\.\d{1,9})?(?:[KMBG]\b|\ ?%)?"
 _VALUE = rf"{_NUMBER}(?:\ ?[±?]\ ?{_NUMBER})?(?:\ ?/\ ?(?:{_NUMBER}|-)){{0,4}}(?:\ ?\(\ ?[±?↑↓]?\ ?{_NUMBER}\ ?\))?"
-_TOKEN = re.compile(rf"(?P<value>{_VALUE}(?:\ ?[*†‡]{{1,2}})?(?!\S))|(?P<blank>-(?=[-\s\dA-Z]|$)|N/A(?!\S))|(?:{MARK.pattern}|\S)+")
+_TOKEN = re.compile(
+    rf"(?P<value>{_VALUE}(?:\ ?[*†‡]{{1,2}})?(?!\S))|(?P<blank>-(?=[-\s\dA-Z]|$)|N/A(?!\S))|(?:{MARK.pattern}|\S)+"
+)
 _DECIMAL = re.compile(r"\d\.\d")
 _NEIGHBOURS = re.compile(r"\d\.\d{1,4}%? [-−]?\d{1,4}\.\d")
 _PROSE = re.compile(r"\b(?:and|or|to|of|the|is|are|by|from|than|for|in|vs\.?|at|[Ww]e)$|[,;=<>]$|^[,;]")

@@ -14,7 +14,7 @@ def _words(text: str) -> list[str]:
     words: list[str] = []
     for word, _ in tokens_of(text):
         unfinished = bool(words) and words[-1].count("(") > words[-1].count(")")
-        if words and (unfinished or not word[0].isalnum() and word[0] != "#"):
+        if words and (unfinished or (not word[0].isalnum() and word[0] != "#")):
             words[-1] += " " + word
         else:
             words.append(word)
@@ -25,7 +25,10 @@ def _values_apart(cell: Cell) -> list[str]:
     """`Ours 91.2 88.0` as a label and two values; any other cell whole."""
     tokens = tokens_of(cell.text)
     count = next((index for index, (_, is_value) in enumerate(reversed(tokens)) if not is_value), len(tokens))
-    label, values = [text for text, _ in tokens[: len(tokens) - count]], [text for text, _ in tokens[len(tokens) - count :]]
+    label, values = (
+        [text for text, _ in tokens[: len(tokens) - count]],
+        [text for text, _ in tokens[len(tokens) - count :]],
+    )
     if label:
         while values and "." not in values[0]:
             label.append(values.pop(0))

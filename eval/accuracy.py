@@ -1,0 +1,99 @@
+"""Accuracy of the embedded extractor on the dev sets, TEI against LaTeX, calibration, and a check of all evidence."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from common import arguments, print_table
+
+import sotakit
+from sotakit.scoring.annotations import read_annotations, without_version
+from sotakit.scoring.measures import whole_tuples
+from sotakit.scoring.selection import entry_of
+
+DEV_SETS = ("dev-seen", "dev-unseen")
+HEADLINE = ("OVERALL_EXACT_f1", "SCORE_EXACT_f1", "TUPLE_f1", "TUPLE_precision", "TUPLE_recall", "CLASSIFY_GeneralAcc")
+
+
+def headline(name: str, scores: dict[str, float]) -> list[object]:
+    return [name, *(f"{scores[measure]:.1f}" for measure in HEADLINE), scores["failed_papers"]]
+
+
+def misplaced(run: sotakit.Run) -> tuple[int, int]:
+    """How many scores do not stand, whole, at their evidence offsets; checked without sotakit's number parser."""
+    wrong = total = 0
+    for answer in run.answers.values():
+        scored = [result for result in answer.results if result.score is not None]
+        text = run.paper(answer.paper).text if scored else ""
+        for result in scored:
+            evidence = result.evidence
+            whole = rf"(?<!\d)(?<!\d\.){re.escape(str(result.score))}(?!\.?\d)"
+            wrong += not (
+                evidence and text[evidence.start : evidence.end] == evidence.text and re.search(whole, evidence.text)
+            )
+            total += 1
+    return wrong, total
+
+
+def calibration_error(run: sotakit.Run, gold_folder: Path, floor: float) -> float:
+    gold = read_annotations(gold_folder)
+    pairs = [
+        (result.confidence, bool(whole_tuples([entry_of(result)]) & whole_tuples(gold[paper].entries)))
+        for paper, answer in run.answers.items()
+        for result in answer.results
+        if result.score is not None and result.confidence >= floor
+    ]
+    confidence, right = np.array(pairs).T
+    return float(np.abs(np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)).sum() / len(pairs))
+
+
+def scorer_mismatches(data: Path, name: str) -> int:
+    ours = sotakit.score(data / "baseline" / name, data / "latex" / name)
+    official = (line.split(":") for line in (data / "baseline" / name / "scores.txt").read_text().split())
+    return sum(ours[measure] != float(value) for measure, value in official)
+
+
+def format_rows(data: Path, work: Path, bundle: Path | None) -> list[list[object]]:
+    """The same papers, read from TEI and from LaTeX."""
+    wanted = {without_version(folder.name) for folder in (data / "tei/dev").iterdir()}
+    for folder in (data / "latex/twins").iterdir():
+        if without_version(folder.name) in wanted:
+            shutil.copytree(folder, work / "twins" / folder.name)
+    folders = {"tei/dev": data / "tei/dev", "the same papers in LaTeX": work / "twins"}
+    scores = {
+        name: sotakit.score(sotakit.extract(folder, work / f"format-{folder.name}", bundle=bundle), folder)
+        for name, folder in folders.items()
+    }
+    tei, latex = scores.values()
+    shares = [f"{100 * tei[measure] / latex[measure]:.0f}%" for measure in HEADLINE[:3]]
+    named = [headline(f"{name} ({found['papers']})", found) for name, found in scores.items()]
+    return [*named, ["TEI as a share of LaTeX", *shares, "", "", "", ""]]
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--bundle", type=Path, help="a bundle other than the shipped one")
+    options = parser.parse_args()
+    data, rows, checks = options.data, [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in DEV_SETS:
+            gold = data / "latex" / name
+            run = sotakit.extract(gold, Path(scratch) / name, bundle=options.bundle)
+            rows += [
+                headline(name, sotakit.score(run, gold)),
+                headline(f"{name}, `--scored-only`", sotakit.score(run, gold, scored_only=True)),
+                headline(f"{name}, baseline", sotakit.score(data / "baseline" / name, gold)),
+            ]
+            errors = [f"{calibration_error(run, gold, floor):.3f}" for floor in (0, 0.15)]
+            checks.append([name, "{} of {}".format(*misplaced(run)), *errors, scorer_mismatches(data, name)])
+        rows += format_rows(data, Path(scratch), options.bundle)
+    print_table(
+        ["", "overall exact F1", "Score exact F1", "tuple F1", "tuple P", "tuple R", "accuracy", "failed"], rows
+    )
+    print_table(["", "scores not at their offsets", "ECE", "ECE from 0.15", "figures unlike scores.txt"], checks)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""The Python API. Each function mirrors a command, and imports what it needs when called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sotakit.errors import SotakitError
+
+if TYPE_CHECKING:
+    from sotakit.paper import Paper
+    from sotakit.runs import Run
+
+AnyPath = str | os.PathLike[str]
+
+
+def _paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]
+
+
+def _check_options(*, jobs: int | None = None, min_confidence: float | None = None) -> None:
+    if jobs is not None and jobs < 1:
+        raise SotakitError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    if min_confidence is not None and not 0 <= min_confidence <= 1:
+        raise SotakitError(f"--min-confidence is {min_confidence}. Give a chance from 0 to 1, such as 0.3.")
+
+
+def read(paper: AnyPath) -> Paper:
+    """Parses one paper: a LaTeX or TEI file, a source folder, or an archive."""
+    from sotakit.readers import discover, read_paper
+
+    found = discover([paper])
+    if len(found) > 1:
+        raise SotakitError(f"{paper}: holds {len(found)} papers. Give one of them, such as {found[0].path}.")
+    return read_paper(found[0])
+
+
+def extract(
+    inputs: AnyPath | Iterable[AnyPath],
+    out: AnyPath | None = None,
+    *,
+    jobs: int | None = None,
+    min_confidence: float | None = None,
+    bundle: AnyPath | None = None,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> Run:
+    """Extracts every paper's results into the run folder `out`, resuming it if it exists.
+
+    A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
+    """
+    from sotakit.extractors.embedded import EmbeddedExtractor
+    from sotakit.readers import discover
+    from sotakit.runs.extraction import default_folder, extract_into
+
+    _check_options(jobs=jobs, min_confidence=min_confidence)
+    paths = _paths(inputs)
+    papers = discover(paths)
+    extractor = EmbeddedExtractor.of(None if bundle is None else Path(bundle), min_confidence)
+    folder = default_folder(paths, extractor) if out is None else Path(out)
+    return extract_into(folder, papers, extractor, jobs=jobs, overwrite=overwrite, progress=progress)
+
+
+def score(
+    run_or_submission: Run | AnyPath,
+    gold: AnyPath,
+    *,
+    scored_only: bool = False,
+    min_confidence: float | None = None,
+) -> dict[str, float]:
+    """The official measures and whole-tuple F1, in percent, of a run, a submission folder or a zip."""
+    from sotakit.scoring.scorer import score_path
+    from sotakit.scoring.selection import Selection
+
+    _check_options(min_confidence=min_confidence)
+    return score_path(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only))
+
+
+def submit(
+    run: Run | AnyPath,
+    out: AnyPath,
+    *,
+    fill_failed: str | None = None,
+    scored_only: bool = False,
+    min_confidence: float | None = None,
+) -> Path:
+    """Writes a Codalab zip. Failed papers block it, unless `fill_failed` is "unanswerable"."""
+    from sotakit.output.codalab import write_submission
+    from sotakit.runs import Run
+    from sotakit.scoring.selection import Selection
+
+    _check_options(min_confidence=min_confidence)
+    write_submission(Run(run), Path(out), Selection(min_confidence, scored_only), fill_failed)
+    return Path(out)
+
+
+def stats(folder: AnyPath, *, top: int = 10, jobs: int | None = None) -> dict[str, Any]:
+    """Counts of a corpus, its `top` most frequent labels, and the share of gold labels found in their papers."""
+    from sotakit.scoring.corpus_stats import describe
+
+    _check_options(jobs=jobs)
+    return describe(Path(folder), top, jobs)
+
+
+def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: int | None = None) -> Path:
+    """Trains the embedded extractor on labelled folders and writes a bundle for `extract(bundle=...)`."""
+    from sotakit.training.tables import train
+
+    _check_options(jobs=jobs)
+    train(_paths(folders), Path(out), jobs)
+    return Path(out)

@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sotakit import api
+from sotakit.cli.common import AsJson, print_json, say
+
+
+def read(
+    paper: Annotated[Path, typer.Argument(help="A LaTeX or TEI file, a source folder or an archive.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show a paper as sotakit reads it: its sections and tables."""
+    from sotakit.output import terminal
+
+    parsed = api.read(paper)
+    if as_json:
+        print_json(parsed.to_dict())
+    else:
+        terminal.print_paper(terminal.console(), parsed)
+    for warning in parsed.warnings:
+        say(f"warning: {warning}")

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sotakit import api
+from sotakit.cli.common import AsJson, ScoredOnly, Threshold, print_json
+
+
+def score(
+    source: Annotated[Path, typer.Argument(metavar="RUN_OR_SUBMISSION", help="A run, a submission folder or a zip.")],
+    gold: Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of <id>/annotations.json or .txt.")],
+    scored_only: ScoredOnly = False,
+    min_confidence: Threshold = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score against gold: the shared task's measures, and whole-tuple F1."""
+    from sotakit.output import terminal
+
+    scores = api.score(source, gold, scored_only=scored_only, min_confidence=min_confidence)
+    if as_json:
+        print_json(scores)
+    else:
+        terminal.print_scores(terminal.console(), scores)

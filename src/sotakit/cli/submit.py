@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sotakit import api
+from sotakit.cli.common import ScoredOnly, Threshold, say
+
+
+def submit(
+    run: Annotated[Path, typer.Argument(help="A folder made by `extract`.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.zip", help="The zip to write.")],
+    fill_failed: Annotated[
+        str | None, typer.Option(metavar="unanswerable", help="What to submit for papers that failed.")
+    ] = None,
+    scored_only: ScoredOnly = False,
+    min_confidence: Threshold = None,
+) -> None:
+    """Write a run as a Codalab submission for the SOTA? shared task."""
+    say(
+        f"wrote {api.submit(run, out, fill_failed=fill_failed, scored_only=scored_only, min_confidence=min_confidence)}"
+    )

@@ -1,0 +1,15 @@
+"""Extractors: a paper in, grounded and named results out."""
+
+from typing import Any, Protocol
+
+from sotakit.paper import Paper, Result
+
+
+class Extractor(Protocol):
+    """Sent to worker processes, so it holds only settings and loads its models on first use."""
+
+    def identity(self) -> dict[str, Any]:
+        """Everything that changes an answer, as the `settings` and `models` of `run.json`."""
+
+    def __call__(self, paper: Paper, warnings: list[str]) -> list[Result]:
+        """No results means unanswerable. A failure is raised, never returned."""

@@ -1,0 +1,82 @@
+"""From a paper's ranking to its claims: whether it has results at all, and which names each number gets."""
+
+from collections.abc import Mapping, Sequence
+
+from sotakit.catalogue import Triple
+from sotakit.extractors.claim import Claim
+from sotakit.extractors.places import site_offset
+from sotakit.ranking.bundle import Calibration
+from sotakit.ranking.sites import Line, Site, digits_of
+from sotakit.ranking.stages import Candidate, Ranking
+
+# Tuned on out-of-fold predictions for the training papers.
+_HAS_RESULTS = 0.5
+_BEST_NUMBER = 0.1  # a paper whose likeliest number is below this gets no scores at all
+_TUPLE_FLOOR, _NUMBER_FLOOR = 0.03, 0.1
+_CLEAR_BENCHMARK = 0.3
+_CLEAR_SCORE = 0.15
+
+
+def _is_someone_elses(site: Site) -> bool:
+    return site.line.cited and not site.line.is_own
+
+
+def assign(candidates: list[Candidate]) -> list[Candidate]:
+    """One number gets one benchmark, and one system has one number on a benchmark."""
+    chosen = []
+    sites: set[Site] = set()
+    filled: set[tuple[Line, Triple]] = set()
+    stated: set[tuple[Triple, str]] = set()
+    long_numbers: set[str] = set()
+
+    def order(candidate: Candidate) -> tuple[bool, float]:
+        # A cell is better evidence than a sentence that repeats it.
+        return candidate.site.cell is None, -(candidate.listed + 0.3 * candidate.link * candidate.number_listed)
+
+    for candidate in sorted(candidates, key=order):
+        site, triple, digits = candidate.site, candidate.triple, digits_of(candidate.site.number)
+        if candidate.listed < _TUPLE_FLOOR and candidate.number_listed < _NUMBER_FLOOR:
+            continue
+        if site in sites or (site.line, triple) in filled or _is_someone_elses(site):
+            continue
+        sites.add(site)
+        filled.add((site.line, triple))
+        if (triple, digits) not in stated and (site.cell or digits not in long_numbers):
+            chosen.append(candidate)
+        stated.add((triple, digits))
+        long_numbers.update([digits] if len(digits) > 2 else [])
+    return chosen
+
+
+def has_own_results(ranking: Ranking, chance: float) -> bool:
+    return chance >= _HAS_RESULTS
+
+
+def choose(ranking: Ranking, has_results: float) -> tuple[list[Candidate], list[tuple[Triple, float]]]:
+    """The scored results, and the benchmarks that are clear although their score is not."""
+    if not has_own_results(ranking, has_results):
+        return [], []
+    scored = assign(ranking.candidates)
+    if max((candidate.number_listed for candidate in scored), default=0) < _BEST_NUMBER:
+        scored = []
+    covered = {candidate.triple for candidate in scored if candidate.listed >= _CLEAR_SCORE}
+    likeliest: Sequence[tuple[Triple, float]] = ranking.beliefs.benchmarks.most_common(20)
+    bare = [(triple, chance) for triple, chance in likeliest if chance >= _CLEAR_BENCHMARK and triple not in covered]
+    return scored, bare if scored or bare else list(likeliest[:1])
+
+
+def decide(ranking: Ranking, has_results: float, calibration: Mapping[str, Calibration]) -> list[Claim]:
+    scored, bare = choose(ranking, has_results)
+    own = ranking.view.own
+    claims = [
+        Claim(
+            *candidate.triple,
+            candidate.site.number.text,
+            own.model_name(candidate.site.line.labels) if candidate.site.cell else own.main,
+            calibration["tuple"](candidate.listed),
+            calibration["number"](candidate.number_listed),
+            site_offset(candidate.site),
+        )
+        for candidate in scored
+    ]
+    return claims + [Claim(*triple, None, own.main, calibration["benchmark"](chance)) for triple, chance in bare]

@@ -1,0 +1,50 @@
+"""Finds where a paper names a result's task, dataset, metric and model."""
+
+from sotakit.catalogue import FIELDS, Catalogue
+from sotakit.catalogue.words import pattern, words
+from sotakit.extractors.claim import Claim
+from sotakit.extractors.places import Place
+from sotakit.paper import Paper, Span
+
+
+class Mentions:
+    def __init__(self, paper: Paper, catalogue: Catalogue) -> None:
+        self.paper, self.catalogue = paper, catalogue
+        self._lower = paper.text.lower()
+        self._found: dict[tuple[str, int, int], tuple[int, int] | None] = {}
+
+    def _search(self, name: str, start: int, end: int) -> tuple[int, int] | None:
+        if (name, start, end) not in self._found:
+            matcher = pattern(name)
+            possible = matcher and all(word in self._lower for word in words(name)[:3])
+            match = matcher.search(self.paper.text, start, end) if matcher and possible else None
+            self._found[name, start, end] = match.span() if match else None
+        return self._found[name, start, end]
+
+    def _first(self, label: str, forms: list[str], regions: list[tuple[int, int]]) -> list[Span]:
+        for region in regions:
+            for form in forms:
+                if found := self._search(form, *region):
+                    return [Span(label, *found, self.paper.text[found[0] : found[1]])]
+        return []
+
+    def of(self, claim: Claim, place: Place | None) -> list[Span]:
+        """A mention in the result's own table or sentence is preferred to the first one in the paper."""
+        everywhere = (0, len(self.paper.text))
+        near, line = [], []
+        if place:
+            evidence = place.evidence
+            table = None if evidence.table is None else self.paper.tables[evidence.table]
+            near = [(table.start, table.end) if table else (evidence.start, evidence.end)]
+            line = [(self.paper.text.rfind("\n", 0, evidence.start) + 1, evidence.end)] * bool(table)
+        spans = []
+        for field in FIELDS:
+            name: str = getattr(claim, field)
+            # "Cityscapes val" and "CoNLL 2003 (English)" are seldom written out.
+            shorter = [name.partition(" (")[0], *([name.split()[0]] if field == "dataset" and " " in name else [])]
+            forms = list(dict.fromkeys([name, *shorter]))
+            local = self._first(field, forms + self.catalogue.aliases_of(field, name)[:5], near)
+            spans += local or self._first(field, forms, [everywhere] * (field != "metric"))
+        if claim.model:
+            spans += self._first("model", [claim.model], [*line, *near, everywhere])
+        return spans

@@ -1,0 +1,1 @@
+"""What leaves sotakit: Codalab submissions and tables for the terminal."""

@@ -1,0 +1,33 @@
+"""Writes a run as a submission to the shared task."""
+
+import zipfile
+from pathlib import Path
+
+from sotakit.errors import SotakitError
+from sotakit.files import replacing
+from sotakit.runs import Run
+from sotakit.scoring.annotations import UNANSWERABLE
+from sotakit.scoring.selection import Selection
+
+
+def write_submission(run: Run, out: Path, selection: Selection, fill_failed: str | None) -> None:
+    if fill_failed not in (None, UNANSWERABLE):
+        raise SotakitError(f"--fill-failed takes only {UNANSWERABLE!r}, not {fill_failed!r}.")
+    unanswered = [answer.paper for answer in run.answers.values() if not answer.answered]
+    if unanswered and fill_failed is None:
+        raise SotakitError(
+            f"{run.path}: {len(unanswered)} paper(s) failed or are pending ({', '.join(unanswered[:5])}). Run the "
+            "same `sotakit extract` command again, or submit them as such with --fill-failed unanswerable."
+        )
+    if out.exists() and not zipfile.is_zipfile(out) and (out.is_dir() or out.stat().st_size):
+        raise SotakitError(f"{out}: exists and is not a zip, so it is left alone. Choose another --out.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(out) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+            for paper, answer in sorted(run.answers.items()):
+                member = zipfile.ZipInfo(f"{paper}/annotations.json")  # its fixed date makes equal runs equal files
+                member.external_attr = 0o644 << 16
+                text = selection.annotation(answer).text if answer.answered else UNANSWERABLE
+                archive.writestr(member, text, zipfile.ZIP_DEFLATED)
+    except OSError as error:
+        raise SotakitError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from error

@@ -1,0 +1,112 @@
+"""Tables for people. Text from papers is always wrapped as plain `Text`, never read as markup."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sotakit.output.text import harmless
+from sotakit.paper import Answer, Paper, Result
+from sotakit.scoring.measures import FIELDS
+from sotakit.scoring.selection import worth_showing
+
+_PIPED_WIDTH = 160
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(harmless(str(text)), style)
+
+
+def console(*, stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not made.is_terminal:
+        made.width = max(made.width, _PIPED_WIDTH)
+    return made
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], numeric: Sequence[str] = ()) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        is_number = header in numeric
+        table.add_column(plain(header), justify="right" if is_number else "left", no_wrap=is_number, overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table
+
+
+def _where(result: Result) -> str:
+    evidence = result.evidence
+    assert evidence is not None
+    doubt = " (doubtful)" if result.grounding == "elsewhere" else ""
+    if evidence.table is None or evidence.row is None or evidence.col is None:
+        at = evidence.text.find(result.score or "")
+        return f"“…{evidence.text[max(0, at - 16) : at + 20].strip()}…”{doubt}"
+    return f"table {evidence.table + 1}, row {evidence.row + 1}, col {evidence.col + 1}{doubt}"
+
+
+def print_answer(out: Console, answer: Answer, *, everything: bool) -> None:
+    if answer.status != "results":
+        out.print(plain(answer.paper, "bold") + plain(f": {answer.status}", "" if answer.answered else "red"))
+        out.print()
+        return
+    shown = answer.results if everything else worth_showing(answer.results)
+    scored = sorted(
+        (r for r in shown if r.evidence), key=lambda r: (r.task, r.dataset, r.evidence and r.evidence.start)
+    )
+    out.print(plain(answer.paper, "bold"))
+    if scored:
+        rows = [(r.task, r.dataset, r.metric, r.score, r.model or "", f"{r.confidence:.2f}", _where(r)) for r in scored]
+        out.print(_table(("Task", "Dataset", "Metric", "Score", "Model", "Conf.", "Where"), rows, ("Score", "Conf.")))
+    for result in (result for result in shown if result.score is None):
+        out.print(plain(f"score not found: {result.task} / {result.dataset} / {result.metric}", "dim"))
+    if hidden := len(answer.results) - len(shown):
+        out.print(plain(f"{hidden} less likely result(s) are in the run; --all shows them", "dim"))
+    out.print()
+
+
+def summary_line(answers: Iterable[Answer]) -> str:
+    counts = Counter(answer.status for answer in answers)
+    line = f"{counts.total()} paper(s): {counts['results']} with results, {counts['unanswerable']} unanswerable"
+    return line + f", {counts['failed']} failed" + (f", {counts['pending']} pending" if counts["pending"] else "")
+
+
+def print_paper(out: Console, paper: Paper) -> None:
+    out.print(plain(paper.title or "(no title)", "bold"))
+    out.print(plain(f"{paper.id}: {len(paper.text.split()):,} words, {len(paper.references)} references\n"))
+    for section in paper.sections:
+        out.print(plain("  " * (section.level - 1) + (section.title or "(untitled)")))
+    for number, table in enumerate(paper.tables, 1):
+        out.print(plain(f"\nTable {number}", "bold"))
+        out.print(plain(paper.text[table.start : table.end]), soft_wrap=True)
+
+
+def print_scores(out: Console, scores: Mapping[str, float]) -> None:
+    def row(label: str, name: str) -> list[str]:
+        exact = name if name == "TUPLE" else f"{name}_EXACT"
+        figures = [scores[f"{exact}_{measure}"] for measure in ("f1", "precision", "recall")]
+        inexact = scores.get(f"{name}_INEXACT_f1")
+        return [label, *(f"{figure:.2f}" for figure in figures), "" if inexact is None else f"{inexact:.2f}"]
+
+    headers = ("", "Exact F1", "Precision", "Recall", "Inexact F1")
+    rows = [row(name.title(), name) for name in (*FIELDS, "OVERALL")] + [row("Whole tuple", "TUPLE")]
+    out.print(_table(headers, rows, headers[1:]))
+    rouge = ", ".join(f"{name} {scores[f'SUMMARY_{name}']:.2f}" for name in ("R1", "R2", "RL", "RLsum"))
+    out.print(f"\nAccuracy {scores['CLASSIFY_GeneralAcc']:.2f}; ROUGE {rouge}")
+    out.print(
+        f"Scored on {scores['papers']} of the gold's {scores['gold_papers']} papers; "
+        f"{scores['failed_papers']} failed or missing."
+    )
+
+
+def print_stats(out: Console, stats: Mapping[str, Any]) -> None:
+    counts = [(name.replace("_", " "), f"{value:,}") for name, value in stats.items() if isinstance(value, int)]
+    found = [(f"gold {name}s found in their paper", f"{share:.1f}%") for name, share in stats["found_in_paper"].items()]
+    out.print(_table(("Corpus", "Count"), counts + found, ("Count",)))
+    for name, uses in stats["most_frequent"].items():
+        if uses:
+            out.print()
+            out.print(_table((name.title(), "Papers"), uses.items(), ("Papers",)))

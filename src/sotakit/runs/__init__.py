@@ -1,0 +1,5 @@
+"""Runs: the folder that holds an extraction's answers, and the work of filling it."""
+
+from sotakit.runs.store import Run
+
+__all__ = ["Run"]

@@ -1,0 +1,109 @@
+"""Reads a run folder. docs/runs.md describes the format."""
+
+import gzip
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sotakit.errors import SotakitError
+from sotakit.files import decode, replacing
+from sotakit.paper import Answer, Paper
+
+FORMAT_VERSION = 1
+INFO, RESULTS, PAPERS = "run.json", "results.jsonl", "papers"
+
+
+def is_run(path: Path) -> bool:
+    return (path / INFO).is_file()
+
+
+def read_info(folder: Path) -> dict[str, Any]:
+    if not is_run(folder):
+        raise SotakitError(f"{folder}: not a run, as it has no {INFO}. Give a folder made by `sotakit extract`.")
+    try:
+        info: dict[str, Any] = json.loads(decode((folder / INFO).read_bytes()))
+        version = info["format_version"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise SotakitError(f"{folder / INFO}: damaged ({error}). Restore it, or extract into a new folder.") from error
+    if version != FORMAT_VERSION:
+        raise SotakitError(
+            f"{folder}: the run has format {version}, and this sotakit reads format {FORMAT_VERSION}. Upgrade sotakit."
+        )
+    return info
+
+
+def stored_lines(folder: Path, damaged: list[int] | None = None) -> Iterator[tuple[int, Answer]]:
+    """Each whole line's offset and answer. A last line that a crash cut short is no answer.
+
+    Other unreadable lines are an error, unless a `damaged` list is given to take their numbers.
+    """
+    path = folder / RESULTS
+    if not path.exists():
+        return
+    offset = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                if line.strip():
+                    yield offset, Answer.from_dict(json.loads(line))
+            except (ValueError, KeyError, TypeError) as error:
+                if damaged is not None:
+                    damaged += [number] * line.endswith(b"\n")
+                elif line.endswith(b"\n"):
+                    raise SotakitError(
+                        f"{path}: line {number} is damaged. Run the same `sotakit extract` command to redo that paper."
+                    ) from error
+            offset += len(line)
+
+
+def paper_file(folder: Path, paper_id: str, sha256: str) -> Path:
+    """Named by id and source, so that offsets in a stored answer never meet a newer parse."""
+    name = hashlib.sha256(f"{paper_id}\n{sha256}".encode()).hexdigest()[:32]
+    return folder / PAPERS / name[:2] / f"{name}.json.gz"
+
+
+def store_paper(folder: Path, paper: Paper, sha256: str) -> None:
+    path = paper_file(folder, paper.id, sha256)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    record = {"format_version": FORMAT_VERSION, "sha256": sha256, "paper": paper.to_dict()}
+    with replacing(path) as temporary:
+        temporary.write_bytes(gzip.compress(json.dumps(record, separators=(",", ":")).encode(), 3, mtime=0))
+
+
+class Run:
+    """A stored run. It needs nothing but its own folder."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.info = read_info(self.path)
+        self._answers: dict[str, Answer] | None = None
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        """By paper id. A paper that the run was given but has not reached is `pending`."""
+        if self._answers is None:
+            self._answers = {paper: Answer(paper, "pending") for paper in self.info.get("papers", ())}
+            self._answers.update((answer.paper, answer) for _, answer in stored_lines(self.path))
+        return self._answers
+
+    def paper(self, paper_id: str) -> Paper:
+        """The parsed paper that this run's offsets refer to."""
+        if paper_id not in self.answers:
+            raise SotakitError(f"{self.path}: has no paper {paper_id!r}. See {RESULTS} for its ids.")
+        path = paper_file(self.path, paper_id, self.answers[paper_id].source.get("sha256", ""))
+        try:
+            return Paper.from_dict(json.loads(gzip.decompress(path.read_bytes()))["paper"])
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise SotakitError(
+                f"{self.path}: has no readable copy of {paper_id!r}. Run the same `sotakit extract` command again."
+            ) from error

@@ -1,0 +1,144 @@
+"""Writes a run so that a crash at any moment loses at most the papers in progress."""
+
+import json
+import platform
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from sotakit.errors import SotakitError
+from sotakit.files import is_litter, replacing
+from sotakit.paper import Answer
+from sotakit.resources import VERSION
+from sotakit.runs.store import FORMAT_VERSION, INFO, PAPERS, RESULTS, is_run, read_info, stored_lines
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """Enough of a stored answer to decide whether it still holds."""
+
+    offset: int
+    answered: bool
+    status: str
+    source: dict[str, Any]
+
+
+def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    return [
+        f"{part}.{name} was {str(was)[:12]}, now {str(now)[:12]}"
+        for part in new
+        for name in {**old.get(part, {}), **new[part]}
+        if (was := old.get(part, {}).get(name)) != (now := new[part].get(name))
+    ]
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class RunWriter:
+    def __init__(self, folder: Path, identity: dict[str, Any], overwrite: bool) -> None:
+        self.folder = folder
+        self.info = self._opening_info(identity, overwrite)
+        self.damaged_lines: list[int] = []
+        self.stored = {answer.paper: self._entry(at, answer) for at, answer in stored_lines(folder, self.damaged_lines)}
+        self._file: BinaryIO | None = None
+
+    @staticmethod
+    def _entry(offset: int, answer: Answer) -> Stored:
+        return Stored(offset, answer.answered, answer.status, answer.source)
+
+    def _opening_info(self, identity: dict[str, Any], overwrite: bool) -> dict[str, Any]:
+        if is_run(self.folder) and not overwrite:
+            info = read_info(self.folder)
+            changes = _differences(info, identity | {"versions": info["versions"] | {"sotakit": VERSION}})
+            if changes:
+                raise SotakitError(
+                    f"{self.folder}: this run was made with other settings ({'; '.join(changes)}). "
+                    "Choose another --out, or pass --overwrite to start it afresh."
+                )
+            return info
+        (self.folder / RESULTS).unlink(missing_ok=True)
+        shutil.rmtree(self.folder / PAPERS, ignore_errors=True)
+        versions = {"sotakit": VERSION, "python": platform.python_version()}
+        usage = {"seconds": 0.0}
+        return {"format_version": FORMAT_VERSION, **identity, "versions": versions, "started": _now(), "usage": usage}
+
+    def _write_info(self) -> None:
+        with replacing(self.folder / INFO) as temporary:
+            temporary.write_text(json.dumps(self.info, indent=1) + "\n", encoding="utf-8")
+
+    def begin(self, papers: list[str], outdated: list[str]) -> None:
+        """Records which papers the run is meant to hold, and withdraws the answers that no longer hold."""
+        self.info["papers"] = sorted({*self.info.get("papers", ()), *papers})
+        self.info["finished"] = None
+        self._write_info()
+        for paper in outdated:
+            del self.stored[paper]
+        self._compact()
+        self._file = (self.folder / RESULTS).open("ab", buffering=0)
+
+    def append(self, answer: Answer) -> None:
+        assert self._file is not None
+        offset = self._file.tell()
+        line = json.dumps(answer.to_dict()).encode() + b"\n"
+        while line:
+            line = line[self._file.write(line) :]
+        self.stored[answer.paper] = self._entry(offset, answer)
+
+    def _compact(self) -> None:
+        """Rewrites the results with one line a paper, in the order of their ids."""
+        path = self.folder / RESULTS
+        path.touch()
+        with replacing(path) as temporary, path.open("rb") as old, temporary.open("wb") as new:
+            for paper, entry in sorted(self.stored.items()):
+                old.seek(entry.offset)
+                self.stored[paper] = Stored(new.tell(), entry.answered, entry.status, entry.source)
+                new.write(old.readline().rstrip() + b"\n")
+
+    def finish(self, seconds: float) -> None:
+        if self._file is None:
+            return
+        self._file.close()
+        waiting = [paper for paper in self.info["papers"] if paper not in self.stored]
+        self._compact()
+        self.info["counts"] = Counter(entry.status for entry in self.stored.values()) + Counter(pending=len(waiting))
+        self.info["usage"]["seconds"] = round(self.info["usage"]["seconds"] + seconds, 2)
+        self.info["finished"] = None if waiting else _now()
+        self._write_info()
+
+
+@contextmanager
+def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Iterator[RunWriter]:
+    started = time.monotonic()
+    try:
+        if (
+            folder.exists()
+            and not is_run(folder)
+            and (folder.is_file() or not all(is_litter(p.name) for p in folder.iterdir()))
+        ):
+            raise SotakitError(f"{folder}: exists and is not a run. Choose a new or empty folder for --out.")
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock", timeout=0):
+            writer = RunWriter(folder, identity, overwrite)
+            try:
+                yield writer
+            finally:
+                writer.finish(time.monotonic() - started)
+    except Timeout as error:
+        raise SotakitError(
+            f"{folder}: another command is writing this run. Wait for it, or choose another --out."
+        ) from error
+    except OSError as error:
+        raise SotakitError(
+            f"{error.filename or folder}: cannot be written ({error.strerror}). "
+            "Finished papers are kept; mend this and run the same command again."
+        ) from error

@@ -1,0 +1,77 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import sotakit
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def document(body, preamble=""):
+    return f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def rows(table):
+    numbers = sorted({cell.row for cell in table.cells})
+    return [[cell.text for cell in table.cells if cell.row == row] for row in numbers]
+
+
+def cell(table, text):
+    return next(found for found in table.cells if found.text == text)
+
+
+def assert_offsets_hold(paper):
+    for table in paper.tables:
+        assert paper.text[table.start :].startswith(table.caption)
+        for found in table.cells:
+            assert paper.text[found.start : found.end] == found.text
+    for span in paper.spans:
+        assert paper.text[span.start : span.end] == span.text
+    for section in paper.sections:
+        assert paper.text[section.start : section.end].startswith(section.title)
+
+
+def command(*arguments, cwd=None):
+    line = [sys.executable, "-m", "sotakit", *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, text=True, encoding="utf-8", cwd=cwd, check=False)
+
+
+@pytest.fixture
+def read_text(tmp_path):
+    def read(content, name="paper.tex"):
+        paper = sotakit.read(write(tmp_path, {name: content}) / name)
+        assert_offsets_hold(paper)
+        return paper
+
+    return read
+
+
+@pytest.fixture
+def latex(read_text):
+    return lambda body, preamble="": read_text(document(body, preamble))
+
+
+@pytest.fixture
+def papers(tmp_path):
+    """A copy of the example papers that a test may change."""
+    return Path(shutil.copytree(EXAMPLES, tmp_path / "papers"))
+
+
+@pytest.fixture(scope="session")
+def example_run(tmp_path_factory):
+    return sotakit.extract(EXAMPLES, tmp_path_factory.mktemp("examples") / "run", jobs=1)
