@@ -57,10 +57,12 @@ def scorer_mismatches(data: Path, name: str) -> int:
 
 def format_rows(data: Path, work: Path, bundle: Path | None) -> list[list[object]]:
     """The same papers, read from TEI and from LaTeX."""
-    wanted = {without_version(folder.name) for folder in (data / "tei/dev").iterdir()}
-    for folder in (data / "latex/twins").iterdir():
-        if without_version(folder.name) in wanted:
-            shutil.copytree(folder, work / "twins" / folder.name)
+    wanted = [folder.name for folder in (data / "tei/dev").iterdir() if folder.is_dir()]
+    twins = {without_version(folder.name): folder for folder in sorted((data / "latex/twins").iterdir())}
+    exact = {folder.name: folder for folder in (data / "latex/twins").iterdir()}
+    for name in wanted:
+        twin = exact.get(name) or twins[without_version(name)]
+        shutil.copytree(twin, work / "twins" / name)
     folders = {"tei/dev": data / "tei/dev", "the same papers in LaTeX": work / "twins"}
     scores = {
         name: sotakit.score(sotakit.extract(folder, work / f"format-{folder.name}", bundle=bundle), folder)

@@ -21,3 +21,21 @@ COST_WORD = re.compile(
     r"(?<![a-z])(?:params?|parameters|g?flops?|g?macs?|fps|time|speed|latency|memory|size|throughput|epochs?|year)(?![a-z])",
     re.IGNORECASE,
 )
+_FAMILIES = (
+    ("top", "acc"),
+    ("err", "acc"),
+    ("oa", "acc"),
+    ("map", "ap"),
+    ("miou", "iou"),
+    ("macro", "f"),
+    ("micro", "f"),
+)
+
+
+def families_of(text: str) -> set[str]:
+    """The kinds of metric that `text` names, roughly: `Top-1` and `Overall Accuracy` are of one kind."""
+    found = set()
+    for word in map(str.lower, METRIC_WORD.findall(text)):
+        family = next((name for start, name in _FAMILIES if word.startswith(start)), None)
+        found.add(family or ("f" if re.match(r"f(?:[- _1]|score|measure)", word) else word[:3]))
+    return found

@@ -1,6 +1,6 @@
 """From a paper's ranking to its claims: whether it has results at all, and which names each number gets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from sotakit.catalogue import Triple
 from sotakit.extractors.claim import Claim
@@ -60,9 +60,9 @@ def choose(ranking: Ranking, has_results: float) -> tuple[list[Candidate], list[
     if max((candidate.number_listed for candidate in scored), default=0) < _BEST_NUMBER:
         scored = []
     covered = {candidate.triple for candidate in scored if candidate.listed >= _CLEAR_SCORE}
-    likeliest: Sequence[tuple[Triple, float]] = ranking.beliefs.benchmarks.most_common(20)
+    likeliest = ranking.named_benchmarks
     bare = [(triple, chance) for triple, chance in likeliest if chance >= _CLEAR_BENCHMARK and triple not in covered]
-    return scored, bare if scored or bare else list(likeliest[:1])
+    return scored, bare if scored or bare else likeliest[:1] or list(ranking.beliefs.benchmarks.most_common(1))
 
 
 def decide(ranking: Ranking, has_results: float, calibration: Mapping[str, Calibration]) -> list[Claim]:

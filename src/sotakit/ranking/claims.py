@@ -2,6 +2,7 @@
 
 import re
 
+from sotakit.catalogue.metrics import METRIC_WORD
 from sotakit.ranking.view import View
 
 _CUES = {
@@ -13,16 +14,23 @@ _CUES = {
     "tables": r"\btab(?:le|\.)",
     "baselines": r"\b(?:baselines?|ablation)",
     "data": r"\b(?:datasets?|benchmarks?|test set)",
+    "claims": r"\b(?:we|our|ours|proposed|it)\b[^.]{0,100}?\b(?:outperform|surpass|achiev|obtain|attain|reach|improv|beat|set)"
+    r"[^.]{0,80}?(?:state.of.the.art|sota\b|accurac|performance|results|baseline|scores?\b|benchmark|dataset|methods"
+    r"|approaches|models)",
+    "findings": r"\b(?:experiment\w*|empirical\w*|evaluations?)\b[^.]{0,120}?\b(?:show|demonstrat|verif|validat|confirm)",
+    "result_tables": r"\b(?:results?|comparisons?|performance|scores)\b[^.]{0,80}?\btab(?:le|\.)"
+    r"|\btab(?:le|\.)[^.]{0,60}?\b(?:results?|compar|performance|scores)",
     "proofs": r"\b(?:theorem|lemma|proof|corollary)",
 }
 _PATTERNS = {name: re.compile(cue) for name, cue in _CUES.items()}
+_RESULT_CAPTION = re.compile(r"result|compar|performance|evaluat|ablat", re.IGNORECASE)
 _REVIEW_TITLE = re.compile(
-    r"\b(?:survey|(?:a|an|literature|systematic|comprehensive) (?:\w+ )?(?:review|overview)|tutorial|primer|roadmap)\b"
+    r"\b(?:survey(?= (?:of|on|and)\b|:|$)|(?:an?|literature|systematic|comprehensive) (?:\w+ )?(?:review|overview|tutorial))\b"
     r"|^position\b",
     re.IGNORECASE,
 )
 _REVIEW_ABSTRACT = re.compile(
-    r"\b(?:(?:this|our) (?:\w+ )?(?:survey|review|position paper|tutorial)\b|we (?:\w+ )?survey"
+    r"\b(?:(?:this|our) (?:\w+ )?(?:survey|review|position paper|tutorial)\b|we (?:\w+ )?(?:survey|review)\b"
     r"|(?:paper|article) (?:surveys|reviews)|(?:provide|present|give)s? an? (?:\w+ ){0,3}(?:survey|overview|review) )",
     re.IGNORECASE,
 )
@@ -30,7 +38,9 @@ _REVIEW_ABSTRACT = re.compile(
 
 def cue_counts(view: View) -> dict[str, float]:
     front, body = view.texts["abstract"].lower(), view.texts["body"].lower()
+    captions = view.texts["captions"]
     return {
+        "result_captions": len(_RESULT_CAPTION.findall(captions)) + len(METRIC_WORD.findall(captions)),
         **{f"front_{name}": len(pattern.findall(front)) for name, pattern in _PATTERNS.items()},
         **{name: len(pattern.findall(body)) for name, pattern in _PATTERNS.items()},
     }
@@ -38,4 +48,7 @@ def cue_counts(view: View) -> dict[str, float]:
 
 def is_review(view: View) -> bool:
     """A survey, review or position paper, whose tables quote other people's numbers."""
-    return bool(_REVIEW_TITLE.search(view.texts["title"]) or _REVIEW_ABSTRACT.search(view.texts["abstract"]))
+    title, abstract = view.texts["title"], view.texts["abstract"]
+    if _REVIEW_TITLE.search(title):
+        return True
+    return bool(_REVIEW_ABSTRACT.search(abstract)) and not _PATTERNS["claims"].search(abstract.lower())

@@ -16,6 +16,7 @@ from sotakit.ranking.terms import baseline_terms, context_terms, header_terms, v
 
 _KNOWN_PER_PAPER = 80
 _KNOWN_PER_SITE = 12
+_UNUSED_COVERS = ("leaf", "heading")
 _COMPARED = (
     "benchmark_chance", "task_chance", "dataset_chance", "metric_chance", "parts_chance", "header_match",
     "context_match", "baseline_match", "value_match", "closeness", "dataset_header", "dataset_caption",
@@ -28,6 +29,7 @@ class Beliefs:
 
     benchmarks: Counter[Triple]
     tasks: Counter[str]
+    main_task: str  # the likeliest of those that the paper names
 
 
 @dataclass(slots=True)
@@ -44,11 +46,17 @@ class Choice:
         matrix[options.site, options.name] = chances
         return cls(options.names, matrix, options.covers)
 
+    def likeliest(self, site: int, *, unless: str = "") -> list[str]:
+        """The one or two best names that the paper's words allow."""
+        chances = self.chances[site] * self.covers["allowed"][site]
+        best = [place for place in top(chances, 4) if key(self.names[place]) != unless][:2]
+        return [self.names[place] for place in best if chances[place] > chances[best[0]] / 5]
+
     def columns(self, names: list[str], prefix: str) -> Columns:
         """Sites by `names`, with zeros for a name that was no option."""
         number = {name: place for place, name in enumerate(self.names)}
         places = np.array([number.get(name, -1) for name in names], int)
-        matrices = {"chance": self.chances} | {zone: self.covers[zone] for zone in ("header", "label", "caption")}
+        matrices = {"chance": self.chances} | {n: m for n, m in self.covers.items() if n not in _UNUSED_COVERS}
         return {prefix + label: matrix[:, places] * (places >= 0) for label, matrix in matrices.items()}
 
 
@@ -63,13 +71,13 @@ class Links:
 def _composed(memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice) -> list[list[Triple]]:
     """For each site, triples put together from its likeliest parts."""
     catalogue = memory.catalogue
-    likeliest = [task for task, _ in beliefs.tasks.most_common(1)]
+    likeliest = [beliefs.main_task] * bool(beliefs.main_task)
     tasks_for: dict[str, list[str]] = {}
     composed = []
-    for dataset_chances, metric_chances in zip(datasets.chances, metrics.chances, strict=True):
-        site_metrics = [metrics.names[place] for place in top(metric_chances, 2, metric_chances.max() / 5)]
+    for site in range(len(datasets.chances)):
         triples = []
-        for dataset in (datasets.names[place] for place in top(dataset_chances, 2, dataset_chances.max() / 5)):
+        for dataset in datasets.likeliest(site):
+            site_metrics = metrics.likeliest(site, unless=key(dataset))
             if dataset not in tasks_for:
                 usual = [benchmark.task for benchmark in catalogue.on_dataset.get(key(dataset), ())[:20]]
                 tasks_for[dataset] = likeliest + sorted(usual, key=lambda task: -beliefs.tasks[task])[:1]
@@ -152,6 +160,11 @@ def link_features(
 
     appeal = np.sqrt(by_triple["benchmark_chance"]) * (0.05 + pairs["dataset_chance"]) * (0.05 + pairs["metric_chance"])
     appeal *= (1 + pairs["baseline_match"]) * (1 + pairs["value_match"]) * (1 + 2 * (pairs["outside"] < 1))
+    is_known = rows >= 0
+    # A benchmark's own headers and baselines speak for it even where the words differ.
+    recognised = pairs["baseline_match"] >= 3
+    appeal *= is_known & ((pairs["dataset_allowed"] > 0) | recognised)
+    appeal *= (pairs["metric_tolerated"] > 0) | (pairs["header_match"] > 0.5) | recognised
     kept = np.zeros(appeal.shape, bool)
     for place, found in enumerate(composed):
         kept[place, top(appeal[place], _KNOWN_PER_SITE)] = True

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from sotakit.catalogue import Field, Names
+from sotakit.catalogue import Catalogue, Field, Names
 from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
 from sotakit.catalogue.words import chunks, key, key_counts, tidy
 from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
@@ -17,6 +17,7 @@ from sotakit.ranking.memory import Memory
 from sotakit.ranking.new_names import DatasetCues, datasets_in_label, datasets_in_prose, metrics_near
 from sotakit.ranking.ownership import is_name_like
 from sotakit.ranking.sites import Site
+from sotakit.ranking.support import WHOLE, dataset_support, is_mentioned, metric_support, other_forms
 from sotakit.ranking.terms import header_terms
 from sotakit.ranking.view import ZONES, View
 
@@ -34,7 +35,7 @@ _NAMES_PER_SITE = 14
 
 @dataclass(slots=True)
 class Options:
-    """The names that sites might have. `covers` are sites by names; `columns` have a row for each pair kept."""
+    """The names that sites might have. `covers` are matrices of sites by names; `columns` have a row for each pair kept."""
 
     names: list[str]
     covers: Columns
@@ -43,13 +44,14 @@ class Options:
     columns: Columns
 
 
-def _covers(sites: list[Site], names: list[str], known: Names) -> Columns:
+def _covers(sites: list[Site], names: list[str], catalogue: Catalogue, field: Field) -> Columns:
     """The share of each name that stands in each zone around each site; above 1 where it stands there whole."""
     shares: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for place, name in enumerate(names):
-        for part, share in known.weighted_chunks(name):
+        parts = dict(catalogue.names[field].weighted_chunks(name))
+        for part, share in (dict.fromkeys(other_forms(catalogue, field, name), 0.3) | parts).items():
             shares[part].append((place, share))
-        shares[key(name)].append((place, 2))
+        shares[key(name)].append((place, 10))
     covers: Columns = {}
     for zone, text_of in SITE_ZONES.items():
         texts, places = numbered([text_of(site) for site in sites])
@@ -58,7 +60,7 @@ def _covers(sites: list[Site], names: list[str], known: Names) -> Columns:
             for part in sorted(key_counts(text).keys() & shares.keys()):
                 for place, share in shares[part]:
                     row[place] += share
-        covers[zone] = np.minimum(matrix, 1.5).round(3)[places]
+        covers[zone] = np.where(matrix < 10, np.minimum(matrix, 1), 1.5).round(3)[places]
     leaves = [key(tidy(site.lane.leaf)) for site in sites]
     covers["leaf_likeness"] = process.cdist(leaves, [key(name) for name in names], scorer=fuzz.ratio) / 100
     return covers
@@ -118,7 +120,7 @@ def _options(
 ) -> Options:
     """Keeps each site's most appealing names, and lays out their features."""
     local = np.maximum.reduce([covers["header"] * 1.5, covers["label"], covers["caption"], covers["discussion"] * 0.6])
-    order = np.argsort(-(local**2 + appeal), axis=1, kind="stable")[:, :_NAMES_PER_SITE]
+    order = np.argsort(-(local**2 + appeal + covers["allowed"]), axis=1, kind="stable")[:, :_NAMES_PER_SITE]
     site, name = np.repeat(np.arange(len(sites)), order.shape[1]), order.ravel()
     columns = {label: matrix[site, name] for label, matrix in (covers | pairs).items()}
     columns |= take(by_name, name) | take(columns_of([_site_row(item) for item in sites]), site)
@@ -138,10 +140,11 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
         offered += sorted(n for n in key_counts(text).keys() & known.by_key.keys() if len(n) > 3)
     offered += datasets_in_prose(view.texts["title"], cues)
     likely = [name for name, _ in prior.most_common(25)]
+    offered = [name for name in offered if len(key(name)) > 1]
     names = list(dict.fromkeys(likely + _spelled(offered, known)))[:_MOST_NAMES]
     if not names:
         return None
-    covers = _covers(sites, names, known)
+    covers = _covers(sites, names, memory.catalogue, "dataset")
     by_name = columns_of([_name_row(name, "dataset", view, memory, prior) for name in names])
     leads = [(chunks(name) or ("",))[0] for name in names]
     by_name |= {
@@ -154,8 +157,10 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
     }
     cued = by_name["lead_cues"] + by_name["called_dataset"]
     appeal = np.minimum(2 * np.sqrt(by_name["prior"]), 2) + 0.4 * np.log1p(cued)
+    by_name["mentioned"] = np.array([is_mentioned(view, memory.catalogue, "dataset", name) for name in names])
+    covers |= dataset_support(names, covers, by_name)
     strength = np.minimum(appeal, 1)
-    pairs = {f"{zone}_rival": np.broadcast_to(((covers[zone] > 1) * strength).max(1, keepdims=True), covers[zone].shape)
+    pairs = {f"{zone}_rival": np.broadcast_to(((covers[zone] > WHOLE) * strength).max(1, keepdims=True), covers[zone].shape)
              for zone in ("header", "label", "caption")}  # fmt: skip
     return _options(sites, names, covers, pairs, by_name, appeal)
 
@@ -167,7 +172,7 @@ def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter
     terms = [header_terms(item) for item in lanes]
     learned = [known.names[row] for found in terms for row in top(index.score(hashed(found)), 3, 0.1)]
     offered = _spelled([name for found in wordings for name in found], known)
-    likely = [name for name, _ in prior.most_common(25)] + known.names[:2]
+    likely = [name for name, _ in prior.most_common(35)] + known.names[:2]
     names = list(dict.fromkeys(likely + offered + learned))[:_MOST_NAMES]
     if not names:
         return None
@@ -185,6 +190,6 @@ def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter
         "scale": np.log((np.abs(values)[:, None] + 0.01) / (np.abs(scale) + 0.01)),
     }
     appeal = np.minimum(np.sqrt(by_name["prior"]), 1.5) + 2 * pairs["learned"] + 3 * pairs["wording"]
-    return _options(
-        sites, names, _covers(sites, names, known), pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"])
-    )
+    covers = _covers(sites, names, memory.catalogue, "metric")
+    covers |= metric_support(sites, names, covers, pairs, by_name)
+    return _options(sites, names, covers, pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"]))

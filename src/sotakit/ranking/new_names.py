@@ -20,14 +20,17 @@ _LEADING = re.compile(
     r"|Quantitative|Evaluation|Main|Test|Methods?|Models?|Datasets?)\b[ .]?(?:[\dIVX]+\b ?)?)+"
 )
 _TRAILING = re.compile(r"(?i) (?:data ?sets?|benchmarks?|corpus|results?|(?:test|validation) sets?)$")
-_NOT_A_NAME = re.compile(r"(?i)(?:avg|average|mean|overall|all|total|test|dev|val|validation|train|best|bold)\.?")
+_NOT_A_NAME = re.compile(
+    r"(?i)(?:avg|average|mean|overall|all|total|test|dev|val|validation|train|best|bold|metrics?|scores?)\.?"
+)
+_SPLIT = re.compile(r"(?i)(?:test|dev|val|validation|train)(?:ing)?(?: set)?\.?|metrics?|results?")
 _BRACKETED = re.compile(r"(.{2,60}?) ?\(([^()]{1,40})\)")
 _LONGEST_NAME = 50
 
 
 def _dataset_name(text: str) -> str | None:
     name = _TRAILING.sub("", _LEADING.sub("", tidy(text))).strip(" .")
-    if not 1 < len(name) <= _LONGEST_NAME or not any(letter.isalpha() for letter in name):
+    if not 1 < len(name) <= _LONGEST_NAME or not name[0].isalnum() or not any(letter.isalpha() for letter in name):
         return None
     rejected = METRIC_WORD.match(name) or _NOT_A_NAME.fullmatch(name) or OURS.search(name) or COST_WORD.fullmatch(name)
     return None if rejected else name
@@ -79,4 +82,5 @@ def metrics_near(site: Site) -> list[str]:
             found += [f"{headers[1]} {headers[0]}", f"{headers[0]} ({headers[1]})"]
         around = f"{site.lane.header} . {site.line.label} . {site.line.group} . {site.scene.caption}"
         found += METRIC_WORD.findall(around)[:4]
-    return list(dict.fromkeys(n for n in found if len(n) <= _LONGEST_NAME and any(c.isalpha() for c in n)))
+    worded = (name for name in found if len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)))
+    return list(dict.fromkeys(name for name in worded if not _SPLIT.fullmatch(name)))

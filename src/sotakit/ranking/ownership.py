@@ -33,6 +33,8 @@ class OwnNames:
         votes: Counter[str] = Counter()
         if lead := _TITLE_LEAD.match(paper.title):
             votes[lead[1]] += 5
+        elif (first := paper.title.partition(" ")[0]) and is_name_like(first) and paper.text.count(first) > 10:
+            votes[first] += 1 if re.search(rf"{re.escape(first)} ?\[\d", paper.text) else 5
         opening = paper.text[:12_000]
         votes.update(dict.fromkeys(_INTRODUCED.findall(opening) + _PROPOSAL.findall(paper.abstract), 3))
         votes.update(name for name in _PROPOSAL.findall(opening) if is_name_like(name))
@@ -64,8 +66,12 @@ class OwnNames:
         worded = [label for label in labels if any(letter.isalpha() for letter in tidy(label))]
         if not worded:
             return self.main
-        label = max(worded, key=lambda text: (bool(OURS.search(text)), self.strength(text) > 0))
+        label = max(worded, key=lambda text: (bool(OURS.search(text)), self.strength(text)))
+        if self.strength(" ".join(labels)) > self.strength(label):  # a name set in two header rows
+            label = " ".join(labels[:2])
         name = tidy(re.sub(r"[(\[]\s*(?:ours?|proposed|this work)\s*[)\]]", "", label, flags=re.IGNORECASE))
-        if self.main and (not name or re.fullmatch(r"(?i)ours?(?: (?:model|method|approach))?|proposed", name)):
+        if self.main and (
+            not name or re.fullmatch(r"(?i)(?:\+ ?)?ours?(?: (?:model|method|approach))?|proposed", name)
+        ):
             return self.main
         return name or tidy(label)

@@ -133,7 +133,7 @@ def _site_rows(view: View) -> list[dict[str, float]]:
     rows = []
     for site, found in zip(view.sites, digits, strict=True):
         number, cell = site.number, site.cell
-        quoted = view.quoted.get(found, ()) if len(found) > 1 else ()
+        quoted = view.quoted.get(found, []) if len(found) > 1 else []
         rows.append(
             {
                 "size": math.copysign(math.log1p(abs(number.value)), number.value),
@@ -156,11 +156,11 @@ def _site_rows(view: View) -> list[dict[str, float]]:
 
 
 def _word_rates(sites: list[Site], memory: Memory) -> Columns:
-    zones = [list(rated_zones(site).items()) for site in sites]
+    zones: list[list[tuple[str, str]]] = [list(rated_zones(site).items()) for site in sites]
     columns: Columns = {}
     for slot in range(4):
         texts, places = numbered([zone[slot] for zone in zones])
-        terms = [rated_terms(*text) or ("",) for text in texts]
+        terms = [rated_terms(zone, text) or ("",) for zone, text in texts]
         sizes = np.array([len(found) for found in terms])
         rates = memory.indexes.word_rates.lookup(hashed(term for found in terms for term in found), 0)
         starts = np.cumsum(sizes) - sizes

@@ -17,6 +17,7 @@ from sotakit.ranking.memory import Memory
 from sotakit.ranking.name_features import Options, dataset_options, metric_options
 from sotakit.ranking.site_features import site_features
 from sotakit.ranking.sites import Site
+from sotakit.ranking.support import is_mentioned
 from sotakit.ranking.view import View
 
 Forests = Mapping[str, Forest]
@@ -24,6 +25,7 @@ Forests = Mapping[str, Forest]
 MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "gate")
 _MOST_SITES = 120
 _SITE_FLOOR = 0.015
+_SURE_TASK = 0.3
 
 
 @dataclass(slots=True)
@@ -53,6 +55,7 @@ class Ranking:
         proposals = propose(self.view, memory)
         self.benchmarks = [memory.catalogue.benchmarks[number].triple for number in proposals.benchmarks]
         self.tasks = proposals.tasks
+        self.likeness = float(np.nanmax(proposals.task_columns.get("nearest", np.zeros(1)), initial=0))
         self.pending = {
             "site": site_features(self.view, memory),
             "benchmark": proposals.benchmark_columns,
@@ -60,10 +63,16 @@ class Ranking:
         }
 
     def name(self, memory: Memory, forests: Forests) -> None:
-        self.beliefs = Beliefs(
-            Counter(dict(zip(self.benchmarks, self._predict(forests, "benchmark").tolist(), strict=True))),
-            Counter(dict(zip(self.tasks, self._predict(forests, "task").tolist(), strict=True))),
-        )
+        benchmarks = Counter(dict(zip(self.benchmarks, self._predict(forests, "benchmark").tolist(), strict=True)))
+        tasks = Counter(dict(zip(self.tasks, self._predict(forests, "task").tolist(), strict=True)))
+        likeliest = [task for task, _ in tasks.most_common()]
+        named = (t for t in likeliest if tasks[t] > _SURE_TASK or is_mentioned(self.view, memory.catalogue, "task", t))
+        self.beliefs = Beliefs(benchmarks, tasks, next(named, likeliest[0] if likeliest else ""))
+        self.named_benchmarks = [
+            (triple, float(chance))
+            for triple, chance in benchmarks.most_common(40)
+            if is_mentioned(self.view, memory.catalogue, "dataset", triple[1])
+        ]
         chances = self._predict(forests, "site")
         kept = top(chances, _MOST_SITES, _SITE_FLOOR)
         self.sites = [self.view.sites[place] for place in kept]
@@ -72,12 +81,11 @@ class Ranking:
         self.pending = {}
         if not self.sites:
             return
-        task = next((name for name, _ in self.beliefs.tasks.most_common(1)), "")
         for field, place, offer in (("dataset", 1, dataset_options), ("metric", 2, metric_options)):
             prior: Counter[str] = Counter()
             for triple, chance in self.beliefs.benchmarks.items():
                 prior[triple[place]] = max(prior[triple[place]], chance)
-            if options := offer(self.view, memory, self.sites, prior, task):
+            if options := offer(self.view, memory, self.sites, prior, self.beliefs.main_task):
                 self.options[field] = options
                 self.pending[field] = options.columns
 
@@ -107,6 +115,9 @@ class Ranking:
             "best_tuple": max((candidate.listed for candidate in self.candidates), default=0),
             "best_number": max((candidate.number_listed for candidate in self.candidates), default=0),
             "best_benchmark": max(self.beliefs.benchmarks.values(), default=0),
+            "best_named_benchmark": max((chance for _, chance in self.named_benchmarks), default=0),
+            "best_task": max(self.beliefs.tasks.values(), default=0),
+            "likeness": self.likeness,
             "own_lines": len({site.line for site in self.sites if site.cell and site.line.is_own}),
             "table_count": self.view.table_count,
             "length": self.view.length,

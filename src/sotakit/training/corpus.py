@@ -10,7 +10,7 @@ from sotakit.errors import SotakitError
 from sotakit.readers import PaperInput, discover
 from sotakit.scoring.annotations import Entry, read_annotations, without_version
 
-FOLDS = 6
+FOLDS = 10
 FEWEST_PAPERS = 24
 
 

@@ -29,7 +29,7 @@ from sotakit.training.alignment import Gold, align
 from sotakit.training.boosting import Recipe, fit
 from sotakit.training.corpus import FOLDS, Example
 from sotakit.training.labels import LABELLERS
-from sotakit.training.memory import Lesson, build_memory, lesson_of, name_terms
+from sotakit.training.memory import Lesson, build_memory, lesson_of, name_terms, with_names_hidden
 
 T = TypeVar("T")
 Log = Callable[[str], None]
@@ -132,7 +132,8 @@ class CrossFitting:
             raise SotakitError(f"too few papers with results could be read. The first failure: {self.unreadable[:1]}")
         self.log(f"read {len(self._pupils):,} papers; {len(self.unreadable)} could not be read")
         self.fold_memories = [
-            build_memory([lesson for fold, lesson in lessons if fold != held_out]) for held_out in range(FOLDS)
+            build_memory(with_names_hidden([lesson for fold, lesson in lessons if fold != held_out], held_out))
+            for held_out in range(FOLDS)
         ]
         return build_memory([lesson for _, lesson in lessons])
 

@@ -18,9 +18,10 @@ def _likeness(name: str, gold: str) -> float:
     if name == gold:
         return 1.0
     if key(name) == key(gold):
-        return 0.6
+        return 0.7
     ours, theirs = set(chunks(name)), set(chunks(gold))
-    return 0.35 if ours and ours <= theirs and (len(ours) > 1 or chunks(name)[0] == chunks(gold)[0]) else 0.0
+    is_short_form = bool(ours) and ours <= theirs and (len(ours) > 1 or chunks(name)[0] == chunks(gold)[0])
+    return 0.4 if is_short_form else 0.0
 
 
 def _paper_weight(gold: Gold) -> float:

@@ -1,9 +1,10 @@
 """Builds the catalogue and its indexes from what each training paper contributes."""
 
+import hashlib
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from sotakit.training.alignment import Gold
 
 _TERMS_PER_PAPER = 110
 _TERMS_PER_BENCHMARK = 25
+_HIDDEN_SHARE = 0.08  # of dataset families, and again of single datasets
 
 
 @dataclass(slots=True)
@@ -212,6 +214,27 @@ def _metric_headers(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermInde
             together[names.number[metric]][term] += 1
     shares = [{term: round(count / (alone[term] + 3), 2) for term, count in found.items()} for found in together]
     return TermIndex.from_bags([{term: share for term, share in bag.items() if share > 0.02} for bag in shares])
+
+
+def with_names_hidden(lessons: Sequence[Lesson], seed: int) -> list[Lesson]:
+    """The lessons as if some datasets had never been listed, so that the trees meet new names as often as users do."""
+
+    def is_hidden(dataset: str) -> bool:
+        family = "".join(chunks(dataset)[:1])
+        draws = (hashlib.sha256(f"{seed} {name}".encode()).digest()[0] / 256 for name in (family, f"={key(dataset)}"))
+        return min(draws) < _HIDDEN_SHARE
+
+    hidden = set(filter(is_hidden, {triple[1] for lesson in lessons for triple in lesson.triples}))
+    thinned = (
+        replace(
+            lesson,
+            triples=[triple for triple in lesson.triples if triple[1] not in hidden],
+            scores=[score for score in lesson.scores if score[0][1] not in hidden],
+            sightings=[sighting for sighting in lesson.sightings if sighting.triple[1] not in hidden],
+        )
+        for lesson in lessons
+    )
+    return [lesson for lesson in thinned if lesson.triples] or list(lessons)
 
 
 def build_memory(lessons: Sequence[Lesson]) -> Memory:

@@ -1,0 +1,109 @@
+"""Which names the paper's own words allow for a number.
+
+The trees learn what curators tend to list, and would gladly file a new dataset's
+score under a famous one. These rules keep them to what the paper says.
+"""
+
+import re
+from string import digits
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
+
+from sotakit.catalogue import Catalogue, Field
+from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD, families_of
+from sotakit.catalogue.words import chunks, key
+from sotakit.ranking.features import Columns
+from sotakit.ranking.sites import Site
+from sotakit.ranking.view import View
+
+Flags = NDArray[np.bool_]
+
+WHOLE = 1.25  # a cover above this means that the whole name stands there
+_PART = 0.25
+_AKIN = 85
+
+
+def _has(view: View, term: str) -> bool:
+    return any(term in keys for keys in view.keys.values())
+
+
+def other_forms(catalogue: Catalogue, field: Field, name: str) -> list[str]:
+    """The keys under which papers write a name: its aliases and, for a dataset, its initials and its start."""
+    stem = name.partition(" (")[0]
+    forms = [key(stem), *map(key, catalogue.aliases_of(field, name))]
+    if field == "dataset" and (parts := chunks(stem)):
+        initials = "".join(part[0] for part in parts)
+        forms += [
+            parts[0],
+            "".join(parts[:2]),
+            *(form for form in (parts[0].rstrip(digits), initials) if len(form) > 2),
+        ]
+    return list(dict.fromkeys(forms))
+
+
+def is_mentioned(view: View, catalogue: Catalogue, field: Field, name: str) -> bool:
+    if any(_has(view, form) for form in (key(name), *other_forms(catalogue, field, name))):
+        return True
+    found = sum(share for part, share in catalogue.names[field].weighted_chunks(name) if _has(view, part))
+    return found >= (0.5 if field == "dataset" else 0.75)
+
+
+def _extended(names: list[str], covers: Columns) -> Flags:
+    """Where a name stands only as the start of a longer one: MMLU in a header that reads MMLU-Pro."""
+    keys = [key(name) for name in names]
+    longer = np.array([[other != own and other.startswith(own) for own in keys] for other in keys], np.float32)
+    extended: Flags = (covers["leaf_likeness"] == 1).astype(np.float32) @ longer > 0
+    return extended
+
+
+def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Columns:
+    """Sites by names. A dataset named in a number's header, or else its caption, shuts out those named elsewhere."""
+    reliability = np.nan_to_num(by_name["reliability"])
+    is_sure = (reliability > 0.2) | (by_name["prior"] > 0.3) | (by_name["called_dataset"] > 1)
+    is_sure |= (by_name["called_dataset"] > 0) & (by_name["name_like"] > 0)
+    is_sure &= (by_name["metric_word"] == 0) & (by_name["as_task"] == 0) & (by_name["lower_case"] == 0)
+    keys = [key(name) for name in names]
+    # MSCOCO and COCO, or ScanNet and ScanNetV2, may well be one dataset.
+    akin = process.cdist(keys, keys, scorer=fuzz.partial_ratio) >= _AKIN
+    akin &= np.array([len(found) > 3 for found in keys])[:, None] & np.array([len(found) > 3 for found in keys])
+    sure = {zone: (covers[zone] > WHOLE) & is_sure for zone in ("header", "label", "caption")}
+    found = {zone: (covers[zone] > _PART) | (sure[zone] @ akin) for zone in sure}
+    in_header, in_caption = sure["header"].any(1, keepdims=True), sure["caption"].any(1, keepdims=True)
+    beside = found["header"] | found["label"]
+    agrees = np.where(in_header, beside, np.where(in_caption, beside | found["caption"], True))
+    is_written = is_sure & (by_name["body_count"] + by_name["captions_count"] + by_name["labels_count"] > 0)
+    return {
+        "allowed": agrees & ((by_name["mentioned"] > 0) | (is_written @ akin)),
+        "extended": _extended(names, covers),
+        "named_in_header": np.broadcast_to(in_header, agrees.shape),
+        "named_in_caption": np.broadcast_to(in_caption, agrees.shape),
+    }
+
+
+def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: Columns, by_name: Columns) -> Columns:
+    """Sites by names. `allowed` holds for any dataset, `tolerated` only on a benchmark of the catalogue."""
+    headers = [site.lane.header if site.cell else "" for site in sites]
+    is_cost = np.array([bool(COST_WORD.search(h) or s.number.unit) for h, s in zip(headers, sites, strict=True)])
+    is_named = is_cost | np.array([bool(METRIC_WORD.search(header)) for header in headers])
+    is_open = ~is_named[:, None] & (by_name["cost_word"] == 0)
+    literal = (covers["header"] > WHOLE) | (pairs["learned_leaf"] > 0.15)
+    in_paper = by_name["body_count"] + by_name["captions_count"] + by_name["labels_count"] > 0
+    akin = (covers["header"] > _PART) | (pairs["learned"] > 0.05) | (covers["leaf_likeness"] > 0.7)
+    # R@5 is not R@10, however alike they are.
+    ranks = [_settings_in(name) for name in names]
+    leaves = [_settings_in(s.lane.leaf) if s.cell and METRIC_WORD.search(s.lane.leaf) else set() for s in sites]
+    clash = np.array([[bool(leaf and own and leaf.isdisjoint(own)) for own in ranks] for leaf in leaves])
+    allowed = literal | (is_open & (in_paper | (pairs["wording"] > 0))) | (akin & (pairs["wording"] > 0))
+    families = [families_of(name) for name in names]
+    related = np.array(
+        [[not own or not own.isdisjoint(found) for own in families] for found in map(families_of, headers)]
+    )
+    related &= is_cost[:, None] == (by_name["cost_word"] > 0)
+    return {"allowed": allowed & ~clash, "tolerated": (allowed | akin | is_open | related) & ~clash}
+
+
+def _settings_in(metric: str) -> set[float]:
+    """The cut-offs that a metric's name states, on one scale: AP50 and AP@0.5 have the same."""
+    return {round(100 * n if n < 1 else n, 3) for n in map(float, re.findall(r"[0-9]*\.?[0-9]+", metric[:80]))}
