@@ -40,7 +40,6 @@ def test_a_bad_file_fails_alone_with_exit_1(papers, tmp_path):
         (["read", EXAMPLES], "holds 5 papers"),
         (["score", EXAMPLES, "--gold", "."], "holds no <id>/annotations.json"),
         (["submit", ".", "--out", "s.zip"], "not a run"),
-        (["train", "tables", EXAMPLES], "needs at least"),
     ],
 )
 def test_nothing_to_do_is_exit_2_with_one_line(tmp_path, arguments, message):

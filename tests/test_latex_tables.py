@@ -124,5 +124,5 @@ def test_a_tabular_whose_begin_is_lost(latex):
 
 def test_huge_spans_are_bounded(latex):
     table = tabular(latex, r"\multirow{999999999}{*}{a} & \multicolumn{999999999}{c}{1.5} \\ & 2.5")
-    assert max(found.colspan for found in table.cells) <= 300
+    assert max(found.colspan for found in table.cells) == 100
     assert cell(table, "a").rowspan == 2

@@ -45,7 +45,7 @@ def test_title_abstract_and_section_tree(latex):
         (r"\newcommand{\outer}{\newcommand{\inner}[1]{(##1)}}", r"\outer\inner{text}", "(text)"),
         ("", "before \\begin{tikzpicture}\\draw (1.5,2.5);\\end{tikzpicture}", "before"),
         ("", "shown\\end{document} hidden", "shown"),
-        ("", "odd \ue000cx\ue001\ue002 \x1b[31m marks \ue011", "odd cx [31m marks"),
+        ("", "odd \ue000cx\ue001\ue002 \x1b[31m marks \ue011", "odd cx marks"),
     ],
 )
 def test_text(latex, preamble, body, text):

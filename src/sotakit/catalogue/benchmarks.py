@@ -42,6 +42,10 @@ class Names:
     def spellings(self, name: str) -> list[str]:
         return self.by_key.get(key(name), [])
 
+    def usual(self, name: str) -> str:
+        """The commonest spelling of `name`, or `name` itself if it is new."""
+        return next(iter(self.spellings(name)), name)
+
     def weighted_chunks(self, name: str) -> list[tuple[str, float]]:
         """A name's parts with shares that sum to 1. Rare and leading parts weigh most."""
         parts = chunks(name)

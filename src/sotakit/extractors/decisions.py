@@ -10,9 +10,10 @@ from sotakit.ranking.sites import Line, Site, digits_of
 from sotakit.ranking.stages import Candidate, Ranking
 
 # Tuned on out-of-fold predictions for the training papers.
-_HAS_RESULTS = 0.5
+_HAS_RESULTS = 0.65
+_SURE_OWN_NUMBER = 0.2  # outweighs the gate, which knows only the fields of its training papers
 _BEST_NUMBER = 0.1  # a paper whose likeliest number is below this gets no scores at all
-_TUPLE_FLOOR, _NUMBER_FLOOR = 0.03, 0.1
+_TUPLE_FLOOR, _NUMBER_FLOOR, _OWN_NUMBER_FLOOR = 0.03, 0.1, 0.04
 _CLEAR_BENCHMARK = 0.3
 _CLEAR_SCORE = 0.15
 
@@ -35,7 +36,8 @@ def assign(candidates: list[Candidate]) -> list[Candidate]:
 
     for candidate in sorted(candidates, key=order):
         site, triple, digits = candidate.site, candidate.triple, digits_of(candidate.site.number)
-        if candidate.listed < _TUPLE_FLOOR and candidate.number_listed < _NUMBER_FLOOR:
+        floor = _OWN_NUMBER_FLOOR if site.cell and site.line.is_own else _NUMBER_FLOOR
+        if candidate.listed < _TUPLE_FLOOR and candidate.number_listed < floor:
             continue
         if site in sites or (site.line, triple) in filled or _is_someone_elses(site):
             continue
@@ -48,17 +50,24 @@ def assign(candidates: list[Candidate]) -> list[Candidate]:
     return chosen
 
 
-def has_own_results(ranking: Ranking, chance: float) -> bool:
-    return chance >= _HAS_RESULTS
+def _has_own_results(ranking: Ranking, scored: list[Candidate], gate: float) -> bool:
+    """The gate learned from papers whose negatives are mostly not AI, so it is never the only judge."""
+    if ranking.is_review and not any(candidate.site.cell and candidate.site.line.ours for candidate in scored):
+        return False
+    if any(candidate.site.line.is_own and candidate.number_listed >= _SURE_OWN_NUMBER for candidate in scored):
+        return True
+    # A fragment may have lost the sentences that claim results; a whole paper has them.
+    is_claimed = ranking.cues["claims"] + ranking.cues["findings"] > 0 or not ranking.view.has_abstract
+    return gate >= _HAS_RESULTS and (bool(scored) or is_claimed)
 
 
 def choose(ranking: Ranking, has_results: float) -> tuple[list[Candidate], list[tuple[Triple, float]]]:
     """The scored results, and the benchmarks that are clear although their score is not."""
-    if not has_own_results(ranking, has_results):
-        return [], []
     scored = assign(ranking.candidates)
     if max((candidate.number_listed for candidate in scored), default=0) < _BEST_NUMBER:
         scored = []
+    if not _has_own_results(ranking, scored, has_results):
+        return [], []
     covered = {candidate.triple for candidate in scored if candidate.listed >= _CLEAR_SCORE}
     likeliest = ranking.named_benchmarks
     bare = [(triple, chance) for triple, chance in likeliest if chance >= _CLEAR_BENCHMARK and triple not in covered]

@@ -47,9 +47,9 @@ class Choice:
         return cls(options.names, matrix, options.covers)
 
     def likeliest(self, site: int, *, unless: str = "") -> list[str]:
-        """The one or two best names that the paper's words allow."""
+        """The one or two best names that the paper's words allow, `unless` they contain that key."""
         chances = self.chances[site] * self.covers["allowed"][site]
-        best = [place for place in top(chances, 4) if key(self.names[place]) != unless][:2]
+        best = [place for place in top(chances, 6) if not unless or unless not in key(self.names[place])][:2]
         return [self.names[place] for place in best if chances[place] > chances[best[0]] / 5]
 
     def columns(self, names: list[str], prefix: str) -> Columns:
@@ -77,7 +77,10 @@ def _composed(memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choic
     for site in range(len(datasets.chances)):
         triples = []
         for dataset in datasets.likeliest(site):
-            site_metrics = metrics.likeliest(site, unless=key(dataset))
+            site_metrics = [
+                metric if catalogue.pair_uses[None, dataset, metric] else catalogue.names["metric"].usual(metric)
+                for metric in metrics.likeliest(site, unless=key(dataset))
+            ]
             if dataset not in tasks_for:
                 usual = [benchmark.task for benchmark in catalogue.on_dataset.get(key(dataset), ())[:20]]
                 tasks_for[dataset] = likeliest + sorted(usual, key=lambda task: -beliefs.tasks[task])[:1]
@@ -165,6 +168,7 @@ def link_features(
     recognised = pairs["baseline_match"] >= 3
     appeal *= is_known & ((pairs["dataset_allowed"] > 0) | recognised)
     appeal *= (pairs["metric_tolerated"] > 0) | (pairs["header_match"] > 0.5) | recognised
+    appeal *= (pairs["metric_clash"] == 0) | recognised
     kept = np.zeros(appeal.shape, bool)
     for place, found in enumerate(composed):
         kept[place, top(appeal[place], _KNOWN_PER_SITE)] = True

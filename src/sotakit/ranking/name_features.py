@@ -14,10 +14,16 @@ from sotakit.catalogue.words import chunks, key, key_counts, tidy
 from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
 from sotakit.ranking.index import Floats, Ints, hashed
 from sotakit.ranking.memory import Memory
-from sotakit.ranking.new_names import DatasetCues, datasets_in_label, datasets_in_prose, metrics_near
+from sotakit.ranking.new_names import (
+    DatasetCues,
+    datasets_among_headers,
+    datasets_in_label,
+    datasets_in_prose,
+    metrics_near,
+)
 from sotakit.ranking.ownership import is_name_like
 from sotakit.ranking.sites import Site
-from sotakit.ranking.support import WHOLE, dataset_support, is_mentioned, metric_support, other_forms
+from sotakit.ranking.support import WHOLE, dataset_support, headed_support, is_mentioned, metric_support, other_forms
 from sotakit.ranking.terms import header_terms
 from sotakit.ranking.view import ZONES, View
 
@@ -132,7 +138,9 @@ def _options(
 def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counter[str], task: str) -> Options | None:
     known = memory.catalogue.names["dataset"]
     cues = DatasetCues(f"{view.texts['body']} . {view.texts['captions']}")
-    offered = cues.likeliest(8)
+    by_lane = datasets_among_headers(view.sites, known.by_key)
+    headed = [by_lane.get(site.lane) for site in sites]
+    offered = [name for name in headed if name] + cues.likeliest(8)
     for text in dict.fromkeys(t for s in sites if s.cell for t in (*s.lane.headers, s.line.group, *s.line.labels[:2])):
         offered += datasets_in_label(text)
     for text in dict.fromkeys(t for site in sites for t in (site.scene.caption, site.scene.heading)):
@@ -159,6 +167,8 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
     appeal = np.minimum(2 * np.sqrt(by_name["prior"]), 2) + 0.4 * np.log1p(cued)
     by_name["mentioned"] = np.array([is_mentioned(view, memory.catalogue, "dataset", name) for name in names])
     covers |= dataset_support(names, covers, by_name)
+    covers["headed"] = headed_support(headed, names, memory.catalogue)
+    covers["allowed"] = np.where(covers["headed"].any(1, keepdims=True), covers["headed"], covers["allowed"])
     strength = np.minimum(appeal, 1)
     pairs = {f"{zone}_rival": np.broadcast_to(((covers[zone] > WHOLE) * strength).max(1, keepdims=True), covers[zone].shape)
              for zone in ("header", "label", "caption")}  # fmt: skip

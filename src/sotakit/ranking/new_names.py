@@ -1,12 +1,13 @@
 """Names that a paper itself offers for a dataset or a metric, whether or not the catalogue has them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Container
 
 from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
 from sotakit.catalogue.words import key, tidy
 from sotakit.ranking.ownership import OURS, is_name_like
-from sotakit.ranking.sites import Site
+from sotakit.ranking.sites import Lane, Scene, Site
 
 _TOKEN = r"(?:[A-Z\d]|[a-z]{1,6}-?[A-Z\d])[\w+&]{0,30}(?:[-.][\w+]{1,20}){0,4}"
 _NAME = rf"(?<![\w-])(?=\S{{0,30}}[A-Za-z]){_TOKEN}(?: (?:{_TOKEN}|v\d(?:\.\d)?)){{0,3}}"
@@ -65,6 +66,23 @@ def datasets_in_label(text: str) -> list[str]:
     return [name for form in forms if (name := _dataset_name(form))]
 
 
+def datasets_among_headers(sites: list[Site], known: Container[str]) -> dict[Lane, str]:
+    """A header whose neighbours are known datasets is a dataset too. Returns each such lane's dataset."""
+    rows: dict[tuple[Scene, int], dict[Lane, str]] = defaultdict(dict)
+    for lane, scene in {site.lane: site.scene for site in sites if site.cell}.items():
+        for depth, header in enumerate(reversed(lane.headers)):
+            name = _dataset_name(tidy(header).partition(" (")[0])
+            if name and not name.islower() and not METRIC_WORD.search(name):
+                rows[scene, depth][lane] = name
+    found: dict[Lane, str] = {}
+    for row in rows.values():
+        names = set(row.values())
+        familiar = sum(len(name) > 3 and key(name) in known and any(map(is_name_like, name.split())) for name in names)
+        if familiar >= max(2, len(names) / 4):
+            found = row | found
+    return found
+
+
 def datasets_in_prose(text: str, cues: DatasetCues) -> list[str]:
     found = [name for match in _NAMES.findall(text) if (name := _dataset_name(match))]
     found += [word for name in found if " " in name for word in name.split() if _dataset_name(word) == word]
@@ -83,4 +101,4 @@ def metrics_near(site: Site) -> list[str]:
         around = f"{site.lane.header} . {site.line.label} . {site.line.group} . {site.scene.caption}"
         found += METRIC_WORD.findall(around)[:4]
     worded = (name for name in found if len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)))
-    return list(dict.fromkeys(name for name in worded if not _SPLIT.fullmatch(name)))
+    return list(dict.fromkeys(name for name in worded if name[0] != "(" and not _SPLIT.fullmatch(name)))

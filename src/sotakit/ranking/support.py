@@ -23,6 +23,7 @@ Flags = NDArray[np.bool_]
 WHOLE = 1.25  # a cover above this means that the whole name stands there
 _PART = 0.25
 _AKIN = 85
+_EDITION = re.compile(r"[-_ ](?:test|val|validation|dev|1k|v?\d+(?:\.\d)?)\b", re.IGNORECASE)
 
 
 def _has(view: View, term: str) -> bool:
@@ -56,6 +57,21 @@ def _extended(names: list[str], covers: Columns) -> Flags:
     longer = np.array([[other != own and other.startswith(own) for own in keys] for other in keys], np.float32)
     extended: Flags = (covers["leaf_likeness"] == 1).astype(np.float32) @ longer > 0
     return extended
+
+
+def _forms_of(written: str, names: list[str], catalogue: Catalogue) -> list[bool]:
+    """Which names a header can stand for: `COCO` for `COCO minival`, but `MMLU-Pro` not for `MMLU`."""
+    forms = {key(written), key(_EDITION.sub("", written))} - {""}
+    return [
+        any(form in key(name) for form in forms) or not forms.isdisjoint(other_forms(catalogue, "dataset", name))
+        for name in names
+    ]
+
+
+def headed_support(headed: list[str | None], names: list[str], catalogue: Catalogue) -> Flags:
+    """Sites by names. Where a site's header is certainly a dataset, only forms of that name are allowed."""
+    forms = {written: _forms_of(written, names, catalogue) for written in set(headed) if written}
+    return np.array([forms[written] if written else [False] * len(names) for written in headed])
 
 
 def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Columns:
@@ -95,13 +111,16 @@ def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: 
     ranks = [_settings_in(name) for name in names]
     leaves = [_settings_in(s.lane.leaf) if s.cell and METRIC_WORD.search(s.lane.leaf) else set() for s in sites]
     clash = np.array([[bool(leaf and own and leaf.isdisjoint(own)) for own in ranks] for leaf in leaves])
+    in_paper &= (by_name["metric_word"] > 0) | (by_name["uses"] >= 20)
     allowed = literal | (is_open & (in_paper | (pairs["wording"] > 0))) | (akin & (pairs["wording"] > 0))
+    has_words = np.array([any(map(str.isalpha, header)) for header in headers])
+    clash |= (has_words & ~is_cost)[:, None] & (by_name["cost_word"] > 0) & ~literal
     families = [families_of(name) for name in names]
     related = np.array(
         [[not own or not own.isdisjoint(found) for own in families] for found in map(families_of, headers)]
     )
     related &= is_cost[:, None] == (by_name["cost_word"] > 0)
-    return {"allowed": allowed & ~clash, "tolerated": (allowed | akin | is_open | related) & ~clash}
+    return {"clash": clash, "allowed": allowed & ~clash, "tolerated": (allowed | akin | is_open | related) & ~clash}
 
 
 def _settings_in(metric: str) -> set[float]:

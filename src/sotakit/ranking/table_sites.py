@@ -9,11 +9,12 @@ from collections.abc import Callable, Hashable
 from sotakit.catalogue.metrics import METRIC_WORD
 from sotakit.paper import Cell
 from sotakit.ranking.grid import Value
-from sotakit.ranking.ownership import CITED, OURS, OwnNames
+from sotakit.ranking.ownership import CITED, OURS, OwnNames, is_name_like
 from sotakit.ranking.sites import Lane, Line, Scene, Site
 
 _SYSTEM_HEADER = re.compile(r"(?:methods?|models?|systems?|approach(?:es)?|algorithms?|architectures?)\W*", re.I)
 _BENCHMARK_HEADER = re.compile(r"(?:data ?sets?|benchmarks?|metrics?|tasks?|games?|corpus)\W*", re.I)
+_METRIC_IN_BRACKETS = re.compile(r"(\w.{1,50}?) ?\(([^()]{1,30})\)")
 _PART_BREAK = re.compile(r"\s?[/|]\s?")
 
 
@@ -56,6 +57,19 @@ def _headers_for_part(headers: list[str], part: int, parts: int) -> list[str]:
     return [pieces[part] if len(pieces) == parts else header for header, pieces in zip(headers, split, strict=True)]
 
 
+def _metric_apart(headers: list[str]) -> list[str]:
+    """`MMLU (EM)` is a dataset above a metric."""
+    match = _METRIC_IN_BRACKETS.fullmatch(headers[-1]) if headers else None
+    if (
+        match
+        and METRIC_WORD.search(match[2])
+        and is_name_like(match[1].split()[0])
+        and not METRIC_WORD.search(match[1])
+    ):
+        return [*headers[:-1], match[1], match[2]]
+    return headers
+
+
 def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames) -> list[Site]:
     scene.transposed = is_transposed(values, corner, own)
     lines: dict[Hashable, Line] = {}
@@ -76,7 +90,7 @@ def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames
         for part, number in enumerate(value.numbers[:6]):
             if (lane_key, part) not in lanes:
                 headers = _headers_for_part([c.text[:200] for c in benchmarks], part, len(value.numbers))
-                lanes[lane_key, part] = Lane(headers)
+                lanes[lane_key, part] = Lane(_metric_apart(headers))
             lane = lanes[lane_key, part]
             lane.entries.append((line.labels[-1 if scene.transposed else 0] if line.labels else "", number))
             line.size += 1

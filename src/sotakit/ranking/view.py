@@ -29,8 +29,8 @@ class View:
         self.front_end = len(paper.title) + len(paper.abstract) + 4
         closing = [section for section in paper.sections if section.level == 1 and _CLOSING.search(section.title)]
         self.closing = (closing[0].start, closing[0].end) if closing else (self.length, self.length)
+        self.has_abstract = bool(paper.abstract)
         self.table_count = len(paper.tables)
-        self.missing_files = sum("included file" in warning for warning in paper.warnings)
         labels = {c.text: None for table in paper.tables for c in table.cells if not c.text[:1].isdigit() or c.header}
         self.texts = {
             "title": paper.title,

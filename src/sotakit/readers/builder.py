@@ -12,6 +12,7 @@ from sotakit.paper import Paper, Reference, Section, Span, Table
 
 _OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
 MARK = re.compile(f"{_OPEN}([cr])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
+_TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ue000-\ue01f]")
 _STRAY_MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -19,7 +20,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 def printable(text: str) -> str:
     """Source text without control characters, and without the private-use ones that readers use as marks."""
-    return _NOT_TEXT.sub("", text)
+    return _NOT_TEXT.sub("", _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text)
 
 
 def citation_mark(key: str, shown: str = "") -> str:

@@ -1,5 +1,7 @@
 """Limits of size and nesting. docs/formats.md lists them for users."""
 
+from sotakit.errors import UnreadablePaper
+
 MEGABYTE = 1_000_000
 
 TEXT_BYTES = 20 * MEGABYTE  # one TEI file, or all the LaTeX of one paper
@@ -10,5 +12,13 @@ NESTING = 120  # braces and environments
 INCLUDE_DEPTH = 20
 EXPANSION_PER_MACRO = 400_000  # tokens
 EXPANSION_PER_PAPER = 1_500_000
-TABLE_COLUMNS = 300
+COLUMN_SPAN = 100
+TABLE_COLUMNS = 2_000
 TABLE_ROWS = 10_000
+
+
+def check_cell(row: int, col: int) -> None:
+    if row >= TABLE_ROWS or col >= TABLE_COLUMNS:
+        raise UnreadablePaper(
+            f"a table has over {TABLE_ROWS:,} rows or {TABLE_COLUMNS:,} columns. Take that table out of the file."
+        )

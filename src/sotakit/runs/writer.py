@@ -2,7 +2,6 @@
 
 import json
 import platform
-import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -57,8 +56,8 @@ class RunWriter:
         return Stored(offset, answer.answered, answer.status, answer.source)
 
     def _opening_info(self, identity: dict[str, Any], overwrite: bool) -> dict[str, Any]:
-        if is_run(self.folder) and not overwrite:
-            info = read_info(self.folder)
+        info = read_info(self.folder) if is_run(self.folder) else None  # even to overwrite it, it must be a run
+        if info and not overwrite:
             changes = _differences(info, identity | {"versions": info["versions"] | {"sotakit": VERSION}})
             if changes:
                 raise SotakitError(
@@ -67,7 +66,8 @@ class RunWriter:
                 )
             return info
         (self.folder / RESULTS).unlink(missing_ok=True)
-        shutil.rmtree(self.folder / PAPERS, ignore_errors=True)
+        for stored in (self.folder / PAPERS).glob("??/*.json.gz"):
+            stored.unlink()
         versions = {"sotakit": VERSION, "python": platform.python_version()}
         usage = {"seconds": 0.0}
         return {"format_version": FORMAT_VERSION, **identity, "versions": versions, "started": _now(), "usage": usage}

@@ -13,7 +13,10 @@ try:
     import lightgbm
     from onnx import TensorProto, helper
 except (ImportError, OSError) as error:
-    raise SotakitError(f"training cannot start ({error}). In a checkout, run: pip install '.[train]'") from error
+    raise SotakitError(
+        f"training cannot start ({error}). In a checkout, run: pip install '.[train]'. "
+        "LightGBM also needs OpenMP (libgomp1 on Debian, libomp on macOS)."
+    ) from error
 
 _EXPORT_TOLERANCE = 1e-3
 

@@ -11,6 +11,8 @@ from sotakit.readers.latex.tabular import labels_in, read_tabular
 from sotakit.readers.latex.tokens import Environment, Group, Node, source_text
 from sotakit.readers.latex.vocabulary import FLOATS, TABULARS
 
+_MOST_LABELS = 10  # that a float hands down to each of its tables
+
 
 @dataclass(slots=True)
 class _Caption:
@@ -166,10 +168,10 @@ class DocumentWriter(Inline):
             if isinstance(item, _Caption):
                 current = item
             else:
-                item.labels += found.labels
+                item.labels += found.labels[:_MOST_LABELS]
                 if current:
                     item.caption = f"{current.text} {item.caption}".strip()
-                    item.labels += current.labels
+                    item.labels += current.labels[:_MOST_LABELS]
                     used.add(id(current))
         return [caption for caption in captions if id(caption) not in used]
 
@@ -185,7 +187,7 @@ class DocumentWriter(Inline):
         self.draft.blocks += tables
         for caption in spare:
             if caption.is_table and not tables:  # an image, or a file that is missing
-                self.draft.blocks.append(Table(caption.text, [], labels=caption.labels + found.labels))
+                self.draft.blocks.append(Table(caption.text, [], labels=caption.labels + found.labels[:_MOST_LABELS]))
             else:
                 self.draft.blocks.append(caption.text)
         self.draft.blocks += found.notes

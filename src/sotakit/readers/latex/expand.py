@@ -68,6 +68,8 @@ class _Output:
                 rows = Environment(name)
                 rows += [Group(), *nodes[start:]]
                 nodes[start:] = [rows]
+            else:
+                nodes.append(PARAGRAPH)  # the next stray \end need not look further back
 
 
 class Expander:

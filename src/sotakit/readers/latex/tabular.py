@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from sotakit.errors import UnreadablePaper
 from sotakit.paper import Cell, Table
 from sotakit.readers import limits
 from sotakit.readers.headers import mark_headers
@@ -36,7 +35,7 @@ class _CellWriter(Inline):
         self.covers = 1  # tabularray spans columns without swallowing their & marks
 
     def multicolumn(self, _: str, stream: Stream) -> None:
-        self.colspan = max(1, min(_count(stream.argument()), limits.TABLE_COLUMNS))
+        self.colspan = max(1, min(_count(stream.argument()), limits.COLUMN_SPAN))
         stream.argument()
 
     def multirow(self, command: str, stream: Stream) -> None:
@@ -141,9 +140,8 @@ def _cells(rows: list[_Row], table: Table) -> None:
         for nodes in row.cells:
             writer = _CellWriter()
             writer.write(nodes)
-            if col >= limits.TABLE_COLUMNS:
-                break
             if text := finish(_kept_apart(writer.parts)):
+                limits.check_cell(index, col)
                 width = max(writer.colspan, writer.covers)
                 cell = Cell(_mend(text), index, col, writer.rowspan, width, bold=writer.bold, marked=writer.marked)
                 cell.shaded = writer.shaded or row.shaded
@@ -172,8 +170,6 @@ def _settle_rowspans(table: Table) -> None:
 def read_tabular(environment: Environment) -> Table:
     table = Table("", [])
     rows = _split_rows(body_of(environment), table)
-    if len(rows) > limits.TABLE_ROWS:
-        raise UnreadablePaper(f"a table has more than {limits.TABLE_ROWS:,} rows. Take that table out of the source.")
     _cells(rows, table)
     if table.cells:
         _settle_rowspans(table)

@@ -60,7 +60,7 @@ def _marked(element: Element) -> str:
 
 def _span(cell: Element, attribute: str) -> int:
     value = cell.get(attribute, "")
-    return max(1, min(int(value), limits.TABLE_COLUMNS)) if re.fullmatch("[0-9]{1,6}", value) else 1
+    return max(1, min(int(value), limits.COLUMN_SPAN)) if re.fullmatch("[0-9]{1,6}", value) else 1
 
 
 def _grid(table: Element | None) -> list[Cell]:
@@ -68,7 +68,8 @@ def _grid(table: Element | None) -> list[Cell]:
     for row, element in enumerate(table.iter("row") if table is not None else ()):
         col = 0
         for cell in element.iter("cell"):
-            if (text := squeeze(_text(cell))) and col < limits.TABLE_COLUMNS:
+            if text := squeeze(_text(cell)):
+                limits.check_cell(row, col)
                 cells.append(Cell(text, row, col, colspan=_span(cell, "cols")))
             col += _span(cell, "cols")
     return cells
@@ -99,6 +100,7 @@ class _Reader:
         return self.draft
 
     def walk(self, parent: Element, depth: int) -> None:
+        has_heading = parent.find("head") is not None
         for element in parent.iterchildren(etree.Element):
             if element.tag in ("figure", "table"):
                 self.figure(element)
@@ -110,7 +112,7 @@ class _Reader:
             elif element.tag in ("body", "back", "front", "div", "list"):
                 if element.get("type"):  # an annex or the acknowledgements: numbering starts afresh
                     self.numbered_level, self.last_number = 0, ""
-                self.walk(element, depth + (element.tag == "div" and parent.find("head") is not None))
+                self.walk(element, depth + (element.tag == "div" and has_heading))
             elif element.tag != "abstract":
                 self.prose(_text(element))
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from sotakit.errors import UnreadablePaper
 from sotakit.paper import Cell, Table
 from sotakit.readers import limits
 from sotakit.readers.headers import mark_headers
@@ -68,7 +67,7 @@ def _melted_cells(rows: list[Row], first_row: int, width: int) -> list[Cell]:
     """Values are set flush right, since it is labels that differ in length."""
     cells = []
     for index, row in enumerate(rows, first_row):
-        values = row.values[: limits.TABLE_COLUMNS]
+        values = row.values
         if row.label:
             cells.append(Cell(" ".join(row.label), index, 0))
         cells += [Cell(text, index, col) for col, text in enumerate(values, max(1, width - len(values)))]
@@ -81,7 +80,7 @@ def assemble(caption: str, cells: list[Cell], melted: list[Row], heading: str = 
     width = max((cell.col + cell.colspan for cell in cells), default=0)
     if melted:
         usual = Counter(len(row.values) for row in melted).most_common(1)[0][0]
-        width = min(max(width, usual + 1), limits.TABLE_COLUMNS)
+        width = max(width, usual + 1)
         words = _words(heading)
         if not cells and len(words) >= usual:
             cells = [Cell(word, 0, col) for col, word in enumerate(words[-usual:], 1)]
@@ -89,7 +88,6 @@ def assemble(caption: str, cells: list[Cell], melted: list[Row], heading: str = 
         cells += _melted_cells(melted, cells[-1].row + 1 if cells else 0, width)
     table = Table(f"{caption} {heading}".strip(), cells)
     if cells:
-        if cells[-1].row >= limits.TABLE_ROWS:
-            raise UnreadablePaper(f"a table has more than {limits.TABLE_ROWS:,} rows. Take that table out of the file.")
+        limits.check_cell(cells[-1].row, max(cell.col for cell in cells))
         mark_headers(table)
     return table

@@ -1,0 +1,91 @@
+import random
+
+import numpy as np
+import pytest
+from conftest import EXAMPLES, command, document, write
+
+import sotakit
+from sotakit import SotakitError
+from sotakit.ranking import bundle
+from sotakit.scoring.annotations import Entry, write_annotation
+
+try:
+    from sotakit.training.boosting import Recipe, fit
+    from sotakit.training.calibration import fit_calibration
+    from sotakit.training.corpus import load_examples
+    from sotakit.training.cross_fitting import CrossFitting
+except SotakitError as error:  # LightGBM needs the system's OpenMP library, which a bare machine may lack
+    pytest.skip(str(error), allow_module_level=True)
+
+BENCHMARKS = [
+    ("Knot Untangling", "RopeBank", "Accuracy", "ropes, loops and hitches"),
+    ("Tide Forecasting", "HarbourSet", "RMSE", "waves, moons and shores"),
+    ("Sail Segmentation", "RegattaPix", "mIoU", "masts, canvas and wind"),
+]
+
+
+def made_up_paper(seed):
+    chance = random.Random(seed)
+    if seed % 5 == 0:
+        return document(r"\section{Proof} We prove a theorem on lattices. " * chance.randint(1, 9)), None
+    task, dataset, metric, topic = BENCHMARKS[seed % 3]
+    *others, ours = (f"{chance.uniform(40, 90):.2f}" for _ in range(4))
+    rows = [rf"Old{n}~\cite{{c{n}}} & {n + 3} & {score}" for n, score in enumerate(others)]
+    rows.insert(chance.randrange(4), rf"Net{seed}X (ours) & 9 & \textbf{{{ours}}}")
+    grid = r" \\ ".join([f"Model & Layers & {metric}", *rows])
+    body = (
+        rf"\begin{{abstract}}We propose Net{seed}X for {task}, a study of {topic}. It outperforms all baselines."
+        rf"\end{{abstract}}\section{{Experiments}} We evaluate {task} on the {dataset} dataset of {topic}."
+        rf"\begin{{table}}\caption{{Results on {dataset}.}}\begin{{tabular}}{{lcc}}{grid}\end{{tabular}}\end{{table}}"
+    )
+    return document(body, rf"\title{{Net{seed}X: {task}}}"), [Entry(task, dataset, metric, ours)]
+
+
+def corpus(folder, seeds, version="v1"):
+    for seed in seeds:
+        source, entries = made_up_paper(seed)
+        write(folder / f"2401.{seed:05}{version}", {"paper.tex": source, "annotations.json": write_annotation(entries)})
+    return folder
+
+
+def test_a_trained_bundle_extracts_from_papers_it_has_not_seen(tmp_path):
+    training = write(corpus(tmp_path / "train", range(90)), {"bad/p.tex": "", "bad/annotations.json": "unanswerable"})
+    trained = sotakit.train_tables(training, tmp_path / "model", jobs=2)
+    assert {entry.triple for entry in bundle.load_catalogue(trained).benchmarks} == {row[:3] for row in BENCHMARKS}
+    held_out = corpus(tmp_path / "held-out", range(200, 215))
+    scores = sotakit.score(sotakit.extract(held_out, tmp_path / "run", bundle=trained), held_out)
+    assert (scores["TUPLE_f1"], scores["CLASSIFY_GeneralAcc"]) == (100, 100)
+
+
+def test_no_memory_of_a_fold_knows_its_papers_in_any_version(tmp_path):
+    only_here = write_annotation([Entry("Lone Task", "LoneSet", "F1", "1.5")])
+    first, second = corpus(tmp_path / "a", range(40)), corpus(tmp_path / "b", [1], "v2")
+    write(tmp_path, {"a/2401.00001v1/annotations.json": only_here, "b/2401.00001v2/annotations.json": only_here})
+    examples = load_examples([first, second])
+    (fold,) = {example.fold for example in examples if example.source.id.startswith("2401.00001")}
+    fitting = CrossFitting(1, print)
+    assert fitting.read(examples).catalogue.names["task"].uses["Lone Task"] == 1
+    assert "Lone Task" not in fitting.fold_memories[fold].catalogue.names["task"].number
+
+
+def test_too_few_papers_are_refused(tmp_path):
+    done = command("train", "tables", EXAMPLES, cwd=tmp_path)
+    assert done.returncode == 2
+    assert "only 4 papers have results" in done.stderr
+
+
+def test_training_does_not_write_into_someone_elses_folder(tmp_path):
+    with pytest.raises(SotakitError, match="is not a model bundle"):
+        sotakit.train_tables(corpus(tmp_path, range(40)), tmp_path)
+
+
+def test_exported_trees_treat_a_missing_value_as_training_did():
+    matrix = np.array([[np.nan], [0], [1]] * 100, np.float32)
+    forest = fit(["x"], matrix, np.array([1.0, 0, 0] * 100), np.ones(300), Recipe(50, 4, 0.3, 5), 1)
+    assert forest.chances({"x": matrix[:3, 0]}).round().tolist() == [1, 0, 0]
+
+
+def test_calibration_corrects_an_overconfident_model():
+    chance = random.Random(0)
+    outcomes = [(raw := chance.random(), chance.random() < raw / 2) for _ in range(20_000)]
+    assert fit_calibration(outcomes)(0.8) == pytest.approx(0.4, abs=0.03)
