@@ -9,7 +9,7 @@ import numpy as np
 from common import arguments, print_table
 
 import sotakit
-from sotakit.scoring.annotations import read_annotations, without_version
+from sotakit.readers.annotations import read_annotations, without_version
 from sotakit.scoring.measures import whole_tuples
 from sotakit.scoring.selection import entry_of
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from common import arguments, print_table
 
 from sotakit import UnreadablePaper
+from sotakit.executors import run_each
 from sotakit.paper.numbers import cell_values
 from sotakit.readers import PaperInput, discover, read_paper
-from sotakit.runs.executors import run_each
 
 
 def outcome(given: PaperInput) -> tuple[str, float]:

@@ -1,9 +1,13 @@
+import itertools
+import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from fake_server import FakeServer, paper_of, results, row
 from hypothesis import settings
 
 import sotakit
@@ -12,6 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+TAGGER_PAPER = EXAMPLES / "gated-span-tagger"
 
 
 def document(body, preamble=""):
@@ -75,3 +80,51 @@ def papers(tmp_path):
 @pytest.fixture(scope="session")
 def example_run(tmp_path_factory):
     return sotakit.extract(EXAMPLES, tmp_path_factory.mktemp("examples") / "run", jobs=1)
+
+
+@pytest.fixture(autouse=True)
+def no_outside_world(tmp_path_factory, monkeypatch):
+    """No test may find the user's key, server or cache."""
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("SOTAKIT_CACHE", str(tmp_path_factory.mktemp("cache") / "replies.sqlite"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+
+
+@pytest.fixture
+def server():
+    started = FakeServer()
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def prompted(server, tmp_path):
+    """Extracts through the fake server, into a new run each time unless `out` is given."""
+    numbers = itertools.count()
+
+    def extract(inputs=TAGGER_PAPER, out=None, **options):
+        usual = {"model": "toy", "base_url": server.url, "jobs": 1, "tokenizer": "estimate"}
+        return sotakit.extract(inputs, tmp_path / (out or f"run-{next(numbers)}"), **usual | options)
+
+    return extract
+
+
+def only(run):
+    (answer,) = run.answers.values()
+    return answer
+
+
+def statuses(run):
+    return [answer.status for answer in run.answers.values()]
+
+
+def generated_papers(folder, count):
+    """Paper n reports an F1 of n.25."""
+    text = r"\section{Results} Our model reaches an F1 of %d.25 on the Toy dataset."
+    return write(folder, {f"p{n:03}.tex": document(text % n) for n in range(count)})
+
+
+def read_off(body):
+    """The reply of a model that reads a generated paper correctly."""
+    return results(row(re.search(r"\d+\.25", paper_of(body))[0], "Toy"))

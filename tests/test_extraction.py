@@ -87,7 +87,8 @@ ResNet~\cite{b} reports an accuracy of 93.6\%. We ask why. \section{Main theorem
 0.95 the error is at most $2.5\sqrt{d/n}$. \end{theorem} \begin{proof} By Lemma 1 we obtain the bound. \end{proof}"""
 SETTINGS = r"""\begin{abstract}We describe a recipe for training vision transformers for image classification on
 ImageNet. Evaluation is left to future work.\end{abstract} \section{Experiments} We train on the ImageNet dataset and
-on CIFAR-100. Table~\ref{t} lists our settings. \begin{table}\caption{Hyperparameters of our model on ImageNet.}\label{t}
+on CIFAR-100. Table~\ref{t} lists our settings.
+\begin{table}\caption{Hyperparameters of our model on ImageNet.}\label{t}
 \begin{tabular}{lcc} Setting & ImageNet & CIFAR-100 \\ \hline Learning rate & 0.001 & 0.003 \\ Weight decay & 0.05 & 0.1
 \\ Epochs & 300 & 200 \\ Label smoothing & 0.1 & 0.1 \\ Mixup & 0.8 & 0.5 \end{tabular}\end{table}"""
 QUOTING = (EXAMPLES / "summarisation-survey/paper.tex").read_text()

@@ -34,7 +34,7 @@ NAMER = Namer(
 
 def ground(score, metric="F1", dataset="toy treebank", **more):
     claim = Claim("parsing", dataset, metric, score, "NewNet", from_outside=True, **more)
-    return Grounder(PAPER, View(PAPER), NAMER).ground([claim])[0]
+    return Grounder(PAPER, dict.fromkeys(View(PAPER).sites, 0.0), NAMER).ground([claim])[0]
 
 
 @pytest.mark.parametrize(

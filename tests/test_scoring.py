@@ -6,7 +6,7 @@ from conftest import write
 
 import sotakit
 from sotakit import SotakitError
-from sotakit.scoring.annotations import Entry, parse_annotation, write_annotation
+from sotakit.readers.annotations import Entry, parse_annotation, write_annotation
 
 A = Entry("Parsing", "Toy Treebank", "F1", "91.20")
 B = Entry("Tagging", "Small Corpus", "Accuracy", "80.5 ± 0.3")

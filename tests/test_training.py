@@ -7,7 +7,7 @@ from conftest import EXAMPLES, command, document, write
 import sotakit
 from sotakit import SotakitError
 from sotakit.ranking import bundle
-from sotakit.scoring.annotations import Entry, write_annotation
+from sotakit.readers.annotations import Entry, write_annotation
 
 try:
     from sotakit.training.boosting import Recipe, fit

@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Everything in the subpackages is internal.
 """
 
-from sotakit.api import extract, read, score, stats, submit, train_tables
+from sotakit.api import context, dry_run, extract, read, score, stats, submit, train_tables
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.paper import Answer, Paper, Result
 from sotakit.resources import VERSION as __version__
@@ -17,6 +17,8 @@ __all__ = [
     "SotakitError",
     "UnreadablePaper",
     "__version__",
+    "context",
+    "dry_run",
     "extract",
     "read",
     "score",

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sotakit.errors import SotakitError
+from sotakit.llm.options import LLMOptions
 
 if TYPE_CHECKING:
+    from sotakit.extractors.model import TablesModel
     from sotakit.paper import Paper
     from sotakit.runs import Run
+    from sotakit.runs.answering import Answerer
 
 AnyPath = str | os.PathLike[str]
 
@@ -37,6 +40,26 @@ def read(paper: AnyPath) -> Paper:
     return read_paper(found[0])
 
 
+def _tables_model(bundle: AnyPath | None) -> TablesModel:
+    from sotakit.extractors.model import TablesModel
+
+    return TablesModel.of(None if bundle is None else Path(bundle))
+
+
+def _answerer(options: LLMOptions, tables: TablesModel, min_confidence: float) -> Answerer:
+    if options.model is not None:
+        from sotakit.extractors.prompted.method import Method
+        from sotakit.runs.prompting import Prompted
+
+        return Prompted(Method.of(options, tables, min_confidence))
+    if options.changed:
+        raise SotakitError(f"{options.changed[0]} is for extraction with an LLM. Add --model, or leave it out.")
+    from sotakit.extractors.embedded import EmbeddedExtractor
+    from sotakit.runs.answering import OnEveryCore
+
+    return OnEveryCore(EmbeddedExtractor(tables, min_confidence))
+
+
 def extract(
     inputs: AnyPath | Iterable[AnyPath],
     out: AnyPath | None = None,
@@ -46,21 +69,54 @@ def extract(
     bundle: AnyPath | None = None,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
+    **llm: Any,
 ) -> Run:
     """Extracts every paper's results into the run folder `out`, resuming it if it exists.
 
+    With `model=` an LLM does the work, and the command's other flags are keywords: `base_url=`, `context=`, `shots=`.
     A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
     """
-    from sotakit.extractors.embedded import EmbeddedExtractor
     from sotakit.readers import discover
     from sotakit.runs.extraction import default_folder, extract_into
 
     _check_options(jobs=jobs, min_confidence=min_confidence)
     paths = _paths(inputs)
     papers = discover(paths)
-    extractor = EmbeddedExtractor.of(None if bundle is None else Path(bundle), min_confidence)
-    folder = default_folder(paths, extractor) if out is None else Path(out)
-    return extract_into(folder, papers, extractor, jobs=jobs, overwrite=overwrite, progress=progress)
+    answerer = _answerer(LLMOptions(**llm), _tables_model(bundle), float(min_confidence or 0))
+    folder = default_folder(paths, answerer) if out is None else Path(out)
+    return extract_into(folder, papers, answerer, jobs=jobs, overwrite=overwrite, progress=progress)
+
+
+def dry_run(
+    inputs: AnyPath | Iterable[AnyPath], *, jobs: int | None = None, bundle: AnyPath | None = None, **llm: Any
+) -> dict[str, Any]:
+    """The first prompt, and the calls, tokens and cost that `extract` would need. No server is asked."""
+    from sotakit.extractors.prompted.method import Method
+    from sotakit.readers import discover
+    from sotakit.runs import previews
+
+    _check_options(jobs=jobs)
+    options = LLMOptions(**llm)
+    if options.model is None:
+        raise SotakitError("--dry-run is for extraction with an LLM. Add --model, or leave it out.")
+    return previews.dry_run(discover(_paths(inputs)), Method.of(options, _tables_model(bundle)), jobs)
+
+
+def context(
+    inputs: AnyPath | Iterable[AnyPath],
+    context: AnyPath = "evidence",
+    *,
+    jobs: int | None = None,
+    bundle: AnyPath | None = None,
+    **llm: Any,
+) -> Iterator[dict[str, Any]]:
+    """For each paper, what an LLM would be shown of it. Takes `context_tokens=`, `model=` and `tokenizer=`."""
+    from sotakit.readers import discover
+    from sotakit.runs.previews import contexts_of
+
+    _check_options(jobs=jobs)
+    options = LLMOptions(context=os.fspath(context), **llm)
+    return contexts_of(discover(_paths(inputs)), options, _tables_model(bundle), jobs)
 
 
 def score(
@@ -69,13 +125,14 @@ def score(
     *,
     scored_only: bool = False,
     min_confidence: float | None = None,
+    raw: bool = False,
 ) -> dict[str, float]:
     """The official measures and whole-tuple F1, in percent, of a run, a submission folder or a zip."""
     from sotakit.scoring.scorer import score_path
     from sotakit.scoring.selection import Selection
 
     _check_options(min_confidence=min_confidence)
-    return score_path(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only))
+    return score_path(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw))
 
 
 def submit(
@@ -85,6 +142,7 @@ def submit(
     fill_failed: str | None = None,
     scored_only: bool = False,
     min_confidence: float | None = None,
+    raw: bool = False,
 ) -> Path:
     """Writes a Codalab zip. Failed papers block it, unless `fill_failed` is "unanswerable"."""
     from sotakit.output.codalab import write_submission
@@ -92,7 +150,7 @@ def submit(
     from sotakit.scoring.selection import Selection
 
     _check_options(min_confidence=min_confidence)
-    write_submission(Run(run), Path(out), Selection(min_confidence, scored_only), fill_failed)
+    write_submission(Run(run), Path(out), Selection(min_confidence, scored_only, raw), fill_failed)
     return Path(out)
 
 

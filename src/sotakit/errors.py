@@ -5,5 +5,9 @@ class SotakitError(Exception):
     """Something that the user can put right."""
 
 
-class UnreadablePaper(SotakitError):
-    """One paper cannot be read. In a run it fails alone."""
+class PaperFailure(SotakitError):
+    """One paper cannot be answered. In a run it fails alone."""
+
+
+class UnreadablePaper(PaperFailure):
+    """One paper cannot be read."""

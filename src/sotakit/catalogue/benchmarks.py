@@ -1,12 +1,14 @@
 """The benchmarks that curators have listed, with their usual scores and the other ways papers write their names."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from sotakit.catalogue.words import chunks, key
+from sotakit.catalogue.metrics import families_of
+from sotakit.catalogue.words import abbreviates, chunks, key
 
 Field = Literal["task", "dataset", "metric"]
 FIELDS: tuple[Field, ...] = ("task", "dataset", "metric")
@@ -53,6 +55,15 @@ class Names:
         return [(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)]
 
 
+def _resembles(alias: str, name: str, field: Field) -> bool:
+    if abbreviates(key(alias), key(name)) or abbreviates(key(name), key(alias)):
+        return True
+    if field == "metric":
+        numbers = [re.findall(r"\d+", text) for text in (alias, name)]
+        return bool(families_of(alias) & families_of(name)) and (numbers[0] == numbers[1] or not all(numbers))
+    return chunks(name)[:1] == chunks(alias)[:1]
+
+
 class Catalogue:
     def __init__(self, benchmarks: list[Benchmark], aliases: dict[Field, dict[str, list[str]]]) -> None:
         self.benchmarks = benchmarks
@@ -84,6 +95,10 @@ class Catalogue:
 
     def aliases_of(self, field: Field, name: str) -> list[str]:
         return self.aliases.get(field, {}).get(name, [])
+
+    def other_spellings(self, field: Field, name: str) -> list[str]:
+        """The aliases that resemble the name. The rest are only headers that tend to stand over its scores."""
+        return [alias for alias in self.aliases_of(field, name) if _resembles(alias, name, field)]
 
     def to_dict(self) -> dict[str, Any]:
         return {"benchmarks": [[*b.triple, b.papers, b.usual] for b in self.benchmarks], "aliases": self.aliases}

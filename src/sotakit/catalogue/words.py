@@ -42,6 +42,17 @@ def key_counts(text: str, longest: int = LONGEST_KEY) -> Counter[str]:
     return counts
 
 
+def abbreviates(short: str, name: str) -> bool:
+    """Of keys: `WebQ`, `TQA` and `B-4` stand for WebQuestions, TriviaQA and BLEU-4, but `CIFAR-10` not for CIFAR-100."""
+    letters = iter(name)
+    return (
+        1 < len(short) < len(name)
+        and short[0] == name[0]
+        and all(letter in letters for letter in short)
+        and re.findall(r"\d+", short) in ([], re.findall(r"\d+", name))
+    )
+
+
 def tidy(text: str) -> str:
     """A header or label as a name: without citations, arrows and footnote marks."""
     text = _DECORATION.sub("", _CITATION.sub("", text))

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from sotakit.cli import extract, read, score, stats, submit, train
+from sotakit.cli import calls, context, extract, read, score, stats, submit, train
 from sotakit.cli.common import NOTHING_DONE, say
 from sotakit.errors import SotakitError
 from sotakit.resources import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (extract.extract, read.read, score.score, submit.submit, stats.stats):
+for command in (extract.extract, read.read, context.context, calls.calls, score.score, submit.submit, stats.stats):
     app.command()(command)
 app.add_typer(train.app, name="train")
 

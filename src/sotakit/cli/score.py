@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import AsJson, ScoredOnly, Threshold, print_json
+from sotakit.cli.common import AsJson, Raw, ScoredOnly, Threshold, print_json
 
 
 def score(
@@ -12,12 +12,13 @@ def score(
     gold: Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of <id>/annotations.json or .txt.")],
     scored_only: ScoredOnly = False,
     min_confidence: Threshold = None,
+    raw: Raw = False,
     as_json: AsJson = False,
 ) -> None:
     """Score against gold: the shared task's measures, and whole-tuple F1."""
     from sotakit.output import terminal
 
-    scores = api.score(source, gold, scored_only=scored_only, min_confidence=min_confidence)
+    scores = api.score(source, gold, scored_only=scored_only, min_confidence=min_confidence, raw=raw)
     if as_json:
         print_json(scores)
     else:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import ScoredOnly, Threshold, say
+from sotakit.cli.common import Raw, ScoredOnly, Threshold, say
 
 
 def submit(
@@ -15,8 +15,8 @@ def submit(
     ] = None,
     scored_only: ScoredOnly = False,
     min_confidence: Threshold = None,
+    raw: Raw = False,
 ) -> None:
     """Write a run as a Codalab submission for the SOTA? shared task."""
-    say(
-        f"wrote {api.submit(run, out, fill_failed=fill_failed, scored_only=scored_only, min_confidence=min_confidence)}"
-    )
+    api.submit(run, out, fill_failed=fill_failed, scored_only=scored_only, min_confidence=min_confidence, raw=raw)
+    say(f"wrote {out}")

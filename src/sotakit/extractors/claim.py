@@ -12,5 +12,6 @@ class Claim:
     model: str | None = None
     confidence: float = 1.0
     score_confidence: float | None = None
-    place: int | None = None  # an offset inside the cell or sentence that the extractor cites
+    place: int | None = None  # the number's own offset, where the extractor knows it
+    cited: tuple[int, int] | None = None  # the row or sentence that an LLM points to
     from_outside: bool = False  # an LLM's words are kept in the result, under `claimed`

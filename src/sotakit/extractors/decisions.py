@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from sotakit.catalogue import Triple
 from sotakit.extractors.claim import Claim
-from sotakit.extractors.places import site_offset
 from sotakit.ranking.bundle import Calibration
-from sotakit.ranking.sites import Line, Site, digits_of
+from sotakit.ranking.sites import Line, Site, digits_of, site_offset
 from sotakit.ranking.stages import Candidate, Ranking
 
 # Tuned on out-of-fold predictions for the training papers.
@@ -50,15 +49,21 @@ def assign(candidates: list[Candidate]) -> list[Candidate]:
     return chosen
 
 
+def _speaks_of_results(ranking: Ranking) -> bool:
+    # A fragment may have lost the sentences that claim results; a whole paper has them.
+    if ranking.cues["claims"] or ranking.cues["findings"] or not ranking.view.has_abstract:
+        return True
+    cited = [site.line.cited for site in ranking.view.sites if site.cell]
+    return bool(ranking.cues["result_tables"]) and not (cited and all(cited))
+
+
 def _has_own_results(ranking: Ranking, scored: list[Candidate], gate: float) -> bool:
     """The gate learned from papers whose negatives are mostly not AI, so it is never the only judge."""
     if ranking.is_review and not any(candidate.site.cell and candidate.site.line.ours for candidate in scored):
         return False
     if any(candidate.site.line.is_own and candidate.number_listed >= _SURE_OWN_NUMBER for candidate in scored):
         return True
-    # A fragment may have lost the sentences that claim results; a whole paper has them.
-    is_claimed = ranking.cues["claims"] + ranking.cues["findings"] > 0 or not ranking.view.has_abstract
-    return gate >= _HAS_RESULTS and (bool(scored) or is_claimed)
+    return gate >= _HAS_RESULTS and (bool(scored) or _speaks_of_results(ranking))
 
 
 def choose(ranking: Ranking, has_results: float) -> tuple[list[Candidate], list[tuple[Triple, float]]]:

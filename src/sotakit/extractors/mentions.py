@@ -43,7 +43,7 @@ class Mentions:
             # "Cityscapes val" and "CoNLL 2003 (English)" are seldom written out.
             shorter = [name.partition(" (")[0], *([name.split()[0]] if field == "dataset" and " " in name else [])]
             forms = list(dict.fromkeys([name, *shorter]))
-            local = self._first(field, forms + self.catalogue.aliases_of(field, name)[:5], near)
+            local = self._first(field, forms + self.catalogue.other_spellings(field, name)[:5], near)
             spans += local or self._first(field, forms, [everywhere] * (field != "metric"))
         if claim.model:
             spans += self._first("model", [claim.model], [*line, *near, everywhere])

@@ -11,7 +11,7 @@ _FILLER = re.compile(r"^the | (?:data ?set|benchmark|corpus|task|score)$|\s?\(%\
 _ACRONYM = re.compile(r"(.+?) \(([^()]+)\)")
 
 
-def _keys(name: str) -> set[str]:
+def loose_keys(name: str) -> set[str]:
     """`Word Error Rate (WER)` answers to either half, but `CoNLL 2003 (German)` only to the whole."""
     keys = {key(name), key(_FILLER.sub("", name))}
     if match := _ACRONYM.fullmatch(name):
@@ -33,9 +33,9 @@ class Namer:
         if spellings := names.spellings(name):
             return spellings[0]
         if field not in self._loose:
-            self._loose[field] = {found: known for known in reversed(names.names) for found in _keys(known)}
+            self._loose[field] = {found: known for known in reversed(names.names) for found in loose_keys(known)}
         loose = self._loose[field]
-        return next((loose[found] for found in sorted(_keys(name), key=lambda k: (-len(k), k)) if found in loose), name)
+        return next((loose[found] for found in sorted(loose_keys(name), key=lambda k: (-len(k), k)) if found in loose), name)
 
     def __call__(self, claim: Claim) -> Claim:
         task, dataset, metric = (" ".join(name.split()) for name in (claim.task, claim.dataset, claim.metric))
@@ -51,11 +51,11 @@ class Namer:
     def _on_board(self, task: str, dataset: str, metric: str) -> tuple[str, str, str] | None:
         """The spelling that this task's leaderboard on this dataset uses for the metric."""
         board = [entry for entry in self.catalogue.on_dataset.get(key(dataset), ()) if entry.task == task]
-        wanted = _keys(metric)
+        wanted = loose_keys(metric)
         for entry in board:
-            if wanted & _keys(entry.metric):
+            if wanted & loose_keys(entry.metric):
                 return entry.triple
         for entry in board:
-            if wanted.intersection(map(key, self.catalogue.aliases_of("metric", entry.metric))):
+            if wanted.intersection(map(key, self.catalogue.other_spellings("metric", entry.metric))):
                 return entry.triple
         return None

@@ -1,13 +1,12 @@
 """Every number in a paper, with the cell or sentence that holds it and the words that say what it is."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sotakit.paper import Evidence, Number, Paper, find_numbers
 from sotakit.paper.sentences import Sentences
-from sotakit.ranking.sites import Site
-from sotakit.ranking.view import View
+from sotakit.ranking.sites import Site, site_offset
 
 _LONGEST_QUOTE = 1500
 
@@ -47,10 +46,6 @@ def _prose_places(paper: Paper, sites: dict[int, Site]) -> Iterator[Place]:
                 yield Place(number._replace(start=0, end=len(number.text)), alone, None)
 
 
-def site_offset(site: Site) -> int:
-    return (site.cell.start if site.cell else site.scene.start) + site.number.start
-
-
 def place_of(site: Site) -> Place:
     if cell := site.cell:
         return Place(site.number, Evidence(cell.start, cell.end, cell.text, site.scene.table, cell.row, cell.col), site)
@@ -58,9 +53,9 @@ def place_of(site: Site) -> Place:
 
 
 class Places:
-    def __init__(self, paper: Paper, view: View) -> None:
+    def __init__(self, paper: Paper, sites: Iterable[Site]) -> None:
         self.paper = paper
-        self.sites = {site_offset(site): site for site in view.sites}
+        self.sites = {site_offset(site): site for site in sites}
         self._by_value: dict[str, list[Place]] | None = None
 
     def at(self, offset: int) -> Place | None:

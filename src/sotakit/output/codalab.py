@@ -5,14 +5,15 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.files import replacing
+from sotakit.readers.annotations import UNANSWERABLE
 from sotakit.runs import Run
-from sotakit.scoring.annotations import UNANSWERABLE
 from sotakit.scoring.selection import Selection
 
 
 def write_submission(run: Run, out: Path, selection: Selection, fill_failed: str | None) -> None:
     if fill_failed not in (None, UNANSWERABLE):
         raise SotakitError(f"--fill-failed takes only {UNANSWERABLE!r}, not {fill_failed!r}.")
+    selection.check(run)
     unanswered = [answer.paper for answer in run.answers.values() if not answer.answered]
     if unanswered and fill_failed is None:
         raise SotakitError(

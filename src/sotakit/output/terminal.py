@@ -1,6 +1,5 @@
 """Tables for people. Text from papers is always wrapped as plain `Text`, never read as markup."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -41,7 +40,7 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], numeric: Se
 def _where(result: Result) -> str:
     evidence = result.evidence
     assert evidence is not None
-    doubt = " (doubtful)" if result.grounding == "elsewhere" else ""
+    doubt = (" (doubtful)" if result.own else " (a baseline's)") if result.grounding == "elsewhere" else ""
     if evidence.table is None or evidence.row is None or evidence.col is None:
         at = evidence.text.find(result.score or "")
         return f"“…{evidence.text[max(0, at - 16) : at + 20].strip()}…”{doubt}"
@@ -62,16 +61,12 @@ def print_answer(out: Console, answer: Answer, *, everything: bool) -> None:
         rows = [(r.task, r.dataset, r.metric, r.score, r.model or "", f"{r.confidence:.2f}", _where(r)) for r in scored]
         out.print(_table(("Task", "Dataset", "Metric", "Score", "Model", "Conf.", "Where"), rows, ("Score", "Conf.")))
     for result in (result for result in shown if result.score is None):
-        out.print(plain(f"score not found: {result.task} / {result.dataset} / {result.metric}", "dim"))
+        said = (result.claimed or {}).get("score")
+        note = f" (the model said {said}, which the paper does not bear out)" if said else ""
+        out.print(plain(f"score not found: {result.task} / {result.dataset} / {result.metric}{note}", "dim"))
     if hidden := len(answer.results) - len(shown):
         out.print(plain(f"{hidden} less likely result(s) are in the run; --all shows them", "dim"))
     out.print()
-
-
-def summary_line(answers: Iterable[Answer]) -> str:
-    counts = Counter(answer.status for answer in answers)
-    line = f"{counts.total()} paper(s): {counts['results']} with results, {counts['unanswerable']} unanswerable"
-    return line + f", {counts['failed']} failed" + (f", {counts['pending']} pending" if counts["pending"] else "")
 
 
 def print_paper(out: Console, paper: Paper) -> None:

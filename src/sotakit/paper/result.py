@@ -66,6 +66,7 @@ class Answer:
     warnings: list[str] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     source: dict[str, Any] = field(default_factory=dict)  # `path`, `sha256`, and the `parts` that the hash covers
+    claims: list[dict[str, str | None]] | None = None  # all that an LLM said, untouched; None without an LLM
 
     @property
     def answered(self) -> bool:

@@ -14,10 +14,12 @@ _CUES = {
     "tables": r"\btab(?:le|\.)",
     "baselines": r"\b(?:baselines?|ablation)",
     "data": r"\b(?:datasets?|benchmarks?|test set)",
-    "claims": r"\b(?:we|our|ours|proposed|it)\b[^.]{0,100}?\b(?:outperform|surpass|achiev|obtain|attain|reach|improv|beat|set)"
+    "claims": r"\b(?:we|our|ours|proposed|it)\b[^.]{0,100}?"
+    r"\b(?:outperform|surpass|achiev|obtain|attain|reach|improv|beat|set)"
     r"[^.]{0,80}?(?:state.of.the.art|sota\b|accurac|performance|results|baseline|scores?\b|benchmark|dataset|methods"
     r"|approaches|models)",
-    "findings": r"\b(?:experiment\w*|empirical\w*|evaluations?)\b[^.]{0,120}?\b(?:show|demonstrat|verif|validat|confirm)",
+    "findings": r"\b(?:experiment\w*|empirical\w*|evaluations?)\b[^.]{0,120}?"
+    r"\b(?:show|demonstrat|verif|validat|confirm)",
     "result_tables": r"\b(?:results?|comparisons?|performance|scores)\b[^.]{0,80}?\btab(?:le|\.)"
     r"|\btab(?:le|\.)[^.]{0,60}?\b(?:results?|compar|performance|scores)",
     "proofs": r"\b(?:theorem|lemma|proof|corollary)",
@@ -25,7 +27,8 @@ _CUES = {
 _PATTERNS = {name: re.compile(cue) for name, cue in _CUES.items()}
 _RESULT_CAPTION = re.compile(r"result|compar|performance|evaluat|ablat", re.IGNORECASE)
 _REVIEW_TITLE = re.compile(
-    r"\b(?:survey(?= (?:of|on|and)\b|:|$)|(?:an?|literature|systematic|comprehensive) (?:\w+ )?(?:review|overview|tutorial))\b"
+    r"\b(?:survey(?= (?:of|on|and)\b|:|$)"
+    r"|(?:an?|literature|systematic|comprehensive) (?:\w+ )?(?:review|overview|tutorial))\b"
     r"|^position\b",
     re.IGNORECASE,
 )
@@ -48,7 +51,10 @@ def cue_counts(view: View) -> dict[str, float]:
 
 def is_review(view: View) -> bool:
     """A survey, review or position paper, whose tables quote other people's numbers."""
-    title, abstract = view.texts["title"], view.texts["abstract"]
-    if _REVIEW_TITLE.search(title):
+    if _REVIEW_TITLE.search(view.texts["title"]):
         return True
-    return bool(_REVIEW_ABSTRACT.search(abstract)) and not _PATTERNS["claims"].search(abstract.lower())
+    abstract = view.texts["abstract"].lower()
+    is_original = any(_PATTERNS[cue].search(abstract) for cue in ("claims", "findings", "measures")) or (
+        bool(_PATTERNS["proposes"].search(abstract)) and "survey" not in abstract
+    )
+    return view.has_abstract and bool(_REVIEW_ABSTRACT.search(abstract)) and not is_original

@@ -24,7 +24,9 @@ def _has_words(cell: Cell) -> bool:
     return any(character.isalnum() for character in cell.text)
 
 
-class _Walker:
+class Walker:
+    """Takes a table's rows in order, and knows the headers and labels that apply."""
+
     def __init__(self, table: Table) -> None:
         self.rules = set(table.rules)
         self.headers: dict[int, list[Cell]] = defaultdict(list)
@@ -78,7 +80,7 @@ class _Walker:
 
 
 def values_of(table: Table) -> list[Value]:
-    walker = _Walker(table)
+    walker = Walker(table)
     values: list[Value] = []
     for row, grouped in groupby(table.cells, key=lambda cell: cell.row):
         cells = list(grouped)

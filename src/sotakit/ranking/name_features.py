@@ -41,7 +41,7 @@ _NAMES_PER_SITE = 14
 
 @dataclass(slots=True)
 class Options:
-    """The names that sites might have. `covers` are matrices of sites by names; `columns` have a row for each pair kept."""
+    """The names that sites might have. `covers` are sites by names; `columns` have a row for each pair kept."""
 
     names: list[str]
     covers: Columns
@@ -170,8 +170,10 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
     covers["headed"] = headed_support(headed, names, memory.catalogue)
     covers["allowed"] = np.where(covers["headed"].any(1, keepdims=True), covers["headed"], covers["allowed"])
     strength = np.minimum(appeal, 1)
-    pairs = {f"{zone}_rival": np.broadcast_to(((covers[zone] > WHOLE) * strength).max(1, keepdims=True), covers[zone].shape)
-             for zone in ("header", "label", "caption")}  # fmt: skip
+    rivals = {
+        zone: ((covers[zone] > WHOLE) * strength).max(1, keepdims=True) for zone in ("header", "label", "caption")
+    }
+    pairs = {f"{zone}_rival": np.broadcast_to(rival, covers[zone].shape) for zone, rival in rivals.items()}
     return _options(sites, names, covers, pairs, by_name, appeal)
 
 

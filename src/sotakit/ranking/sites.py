@@ -66,6 +66,10 @@ class Site:
     part: int = 0  # its place among the values of a cell such as 74.9/74.2, or of a sentence
 
 
+def site_offset(site: Site) -> int:
+    return (site.cell.start if site.cell else site.scene.start) + site.number.start
+
+
 def digits_of(number: Number) -> str:
     """The significant digits, which 0.934, 93.4 and 93.40 share."""
     return "".join(filter(str.isdigit, number.text)).strip("0")

@@ -73,7 +73,7 @@ class Ranking:
             for triple, chance in benchmarks.most_common(40)
             if is_mentioned(self.view, memory.catalogue, "dataset", triple[1])
         ]
-        chances = self._predict(forests, "site")
+        self.site_chances = chances = self._predict(forests, "site")
         kept = top(chances, _MOST_SITES, _SITE_FLOOR)
         self.sites = [self.view.sites[place] for place in kept]
         self.by_site = take(site_summary(self.pending["site"]) | {"chance": chances}, kept) if len(kept) else {}
@@ -123,6 +123,13 @@ class Ranking:
             "length": self.view.length,
         }
         self.pending = {"gate": columns_of([summary | self.cues])}
+
+    def chances(self) -> dict[Site, float]:
+        """For every number of the paper, the chance that it is one of the paper's results."""
+        chances = dict(zip(self.view.sites, self.site_chances.tolist(), strict=True))
+        for candidate in self.candidates:
+            chances[candidate.site] = max(chances[candidate.site], candidate.number_listed)
+        return chances
 
     def has_results(self, forests: Forests) -> float:
         return float(self._predict(forests, "gate")[0])

@@ -5,15 +5,13 @@ import logging
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 
 from sotakit.errors import SotakitError, UnreadablePaper
-from sotakit.extractors import Extractor
-from sotakit.paper import Answer
-from sotakit.readers import PaperInput, digest, read_with_parts
-from sotakit.runs.executors import run_each
-from sotakit.runs.store import Run, paper_file, store_paper
+from sotakit.readers import PaperInput, digest
+from sotakit.runs.answering import Answerer
+from sotakit.runs.store import Run, paper_file
 from sotakit.runs.writer import RunWriter, writing
 
 Progress = Callable[[int, int], None]  # papers done, and papers to do
@@ -21,39 +19,11 @@ Progress = Callable[[int, int], None]  # papers done, and papers to do
 log = logging.getLogger("sotakit")
 
 
-def default_folder(inputs: Sequence[Path], extractor: Extractor) -> Path:
+def default_folder(inputs: Sequence[Path], answerer: Answerer) -> Path:
     """The same command always gets the same folder, so that it resumes."""
     paths = [os.path.abspath(path) for path in inputs]
-    tag = hashlib.sha256(ascii((sorted(paths), extractor.identity())).encode()).hexdigest()[:8]
+    tag = hashlib.sha256(ascii((sorted(paths), answerer.identity())).encode()).hexdigest()[:8]
     return Path("runs") / f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', Path(paths[0]).name)[:40].strip('.-')}-{tag}"
-
-
-def _failed(given: PaperInput, error: str) -> Answer:
-    return Answer(given.id, "failed", error, source={"path": os.path.abspath(given.path)})
-
-
-def _died(given: PaperInput) -> Answer:
-    return _failed(
-        given, f"{given.path}: it killed its worker process, perhaps for lack of memory. Try it with --jobs 1."
-    )
-
-
-def answer_paper(extractor: Extractor, folder: Path, given: PaperInput) -> Answer:
-    try:
-        paper, parts = read_with_parts(given)
-        source = {"path": os.path.abspath(given.path), "sha256": digest(given.path, parts), "parts": parts}
-        warnings = list(paper.warnings)
-        results = extractor(paper, warnings)
-    except UnreadablePaper as error:
-        return _failed(given, str(error))
-    except SotakitError:
-        raise  # not this paper's fault, so it stops the run
-    except Exception as error:
-        return _failed(
-            given, f"{given.path}: sotakit failed on it ({error!r:.200}). Please report this, with the file."
-        )
-    store_paper(folder, paper, str(source["sha256"]))
-    return Answer(given.id, "results" if results else "unanswerable", None, warnings, results, source)
 
 
 def _has_changed(writer: RunWriter, given: PaperInput) -> bool:
@@ -103,16 +73,17 @@ def _plan(writer: RunWriter, papers: list[PaperInput]) -> list[PaperInput]:
 def extract_into(
     folder: Path,
     papers: list[PaperInput],
-    extractor: Extractor,
+    answerer: Answerer,
     *,
     jobs: int | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Run:
-    with writing(folder, extractor.identity(), overwrite=overwrite) as writer:
+    with writing(folder, answerer.identity(), overwrite=overwrite) as writer:
         to_do = _plan(writer, papers)
-        for count, answer in enumerate(run_each(partial(answer_paper, extractor, folder), to_do, jobs, _died), 1):
-            writer.append(answer)
-            if progress:
-                progress(count, len(to_do))
+        with closing(answerer.answers(writer, to_do, jobs)) as answers:
+            for count, answer in enumerate(answers, 1):
+                writer.append(answer)
+                if progress:
+                    progress(count, len(to_do))
     return Run(folder)

@@ -12,9 +12,11 @@ from typing import Any
 from sotakit.errors import SotakitError
 from sotakit.files import decode, replacing
 from sotakit.paper import Answer, Paper
+from sotakit.runs.calls import Call, stored_calls
 
 FORMAT_VERSION = 1
 INFO, RESULTS, PAPERS = "run.json", "results.jsonl", "papers"
+BATCHES, OWN_CACHE = "batches.json", "replies.sqlite"
 
 
 def is_run(path: Path) -> bool:
@@ -96,11 +98,20 @@ class Run:
             self._answers.update((answer.paper, answer) for _, answer in stored_lines(self.path))
         return self._answers
 
-    def paper(self, paper_id: str) -> Paper:
-        """The parsed paper that this run's offsets refer to."""
+    def calls(self, paper_id: str | None = None) -> Iterator[Call]:
+        """Every call to the run's LLM, or those for one paper, in the order in which they ended."""
+        if paper_id is not None:
+            self._answer(paper_id)
+        return (call for call in stored_calls(self.path) if paper_id in (None, call["paper"]))
+
+    def _answer(self, paper_id: str) -> Answer:
         if paper_id not in self.answers:
             raise SotakitError(f"{self.path}: has no paper {paper_id!r}. See {RESULTS} for its ids.")
-        path = paper_file(self.path, paper_id, self.answers[paper_id].source.get("sha256", ""))
+        return self.answers[paper_id]
+
+    def paper(self, paper_id: str) -> Paper:
+        """The parsed paper that this run's offsets refer to."""
+        path = paper_file(self.path, paper_id, self._answer(paper_id).source.get("sha256", ""))
         try:
             return Paper.from_dict(json.loads(gzip.decompress(path.read_bytes()))["paper"])
         except (OSError, EOFError, ValueError, zlib.error) as error:

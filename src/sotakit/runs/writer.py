@@ -17,7 +17,18 @@ from sotakit.errors import SotakitError
 from sotakit.files import is_litter, replacing
 from sotakit.paper import Answer
 from sotakit.resources import VERSION
-from sotakit.runs.store import FORMAT_VERSION, INFO, PAPERS, RESULTS, is_run, read_info, stored_lines
+from sotakit.runs.calls import CALLS, stored_calls
+from sotakit.runs.store import (
+    BATCHES,
+    FORMAT_VERSION,
+    INFO,
+    OWN_CACHE,
+    PAPERS,
+    RESULTS,
+    is_run,
+    read_info,
+    stored_lines,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +43,7 @@ class Stored:
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return [
-        f"{part}.{name} was {str(was)[:12]}, now {str(now)[:12]}"
+        f"a change in the {name}" if part == "models" else f"{name} was {was}, now {now}"
         for part in new
         for name in {**old.get(part, {}), **new[part]}
         if (was := old.get(part, {}).get(name)) != (now := new[part].get(name))
@@ -55,17 +66,26 @@ class RunWriter:
     def _entry(offset: int, answer: Answer) -> Stored:
         return Stored(offset, answer.answered, answer.status, answer.source)
 
+    def _has_work(self) -> bool:
+        """A run that stopped at a mistyped model or URL has nothing to lose to the corrected command."""
+        has_answers = any(answer.answered for _, answer in stored_lines(self.folder, []))
+        return (
+            has_answers or (self.folder / BATCHES).exists() or any(call["reply"] for call in stored_calls(self.folder))
+        )
+
     def _opening_info(self, identity: dict[str, Any], overwrite: bool) -> dict[str, Any]:
         info = read_info(self.folder) if is_run(self.folder) else None  # even to overwrite it, it must be a run
         if info and not overwrite:
             changes = _differences(info, identity | {"versions": info["versions"] | {"sotakit": VERSION}})
-            if changes:
+            if not changes:
+                return info
+            if self._has_work():
                 raise SotakitError(
-                    f"{self.folder}: this run was made with other settings ({'; '.join(changes)}). "
+                    f"{self.folder}: this run was made with other settings ({'; '.join(changes[:4])}). "
                     "Choose another --out, or pass --overwrite to start it afresh."
                 )
-            return info
-        (self.folder / RESULTS).unlink(missing_ok=True)
+        for name in (RESULTS, CALLS, BATCHES, OWN_CACHE, f"{OWN_CACHE}-wal", f"{OWN_CACHE}-shm"):
+            (self.folder / name).unlink(missing_ok=True)
         for stored in (self.folder / PAPERS).glob("??/*.json.gz"):
             stored.unlink()
         versions = {"sotakit": VERSION, "python": platform.python_version()}
@@ -75,6 +95,10 @@ class RunWriter:
     def _write_info(self) -> None:
         with replacing(self.folder / INFO) as temporary:
             temporary.write_text(json.dumps(self.info, indent=1) + "\n", encoding="utf-8")
+
+    def note(self, **facts: Any) -> None:
+        self.info |= facts
+        self._write_info()
 
     def begin(self, papers: list[str], outdated: list[str]) -> None:
         """Records which papers the run is meant to hold, and withdraws the answers that no longer hold."""
@@ -112,7 +136,7 @@ class RunWriter:
         self._compact()
         self.info["counts"] = Counter(entry.status for entry in self.stored.values()) + Counter(pending=len(waiting))
         self.info["usage"]["seconds"] = round(self.info["usage"]["seconds"] + seconds, 2)
-        self.info["finished"] = None if waiting else _now()
+        self.info["finished"] = None if self.info["counts"]["pending"] else _now()
         self._write_info()
 
 

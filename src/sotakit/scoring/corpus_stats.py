@@ -7,11 +7,11 @@ from typing import Any
 
 from sotakit.catalogue.words import pattern
 from sotakit.errors import UnreadablePaper
+from sotakit.executors import run_each
 from sotakit.paper import find_numbers
 from sotakit.paper.numbers import first_value
 from sotakit.readers import PaperInput, discover, read_paper
-from sotakit.runs.executors import run_each
-from sotakit.scoring.annotations import Entry, has_annotations, read_annotations
+from sotakit.readers.annotations import Entry, has_annotations, read_annotations
 
 _NAMES = Entry._fields[:3]
 

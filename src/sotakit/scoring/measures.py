@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
-from sotakit.scoring.annotations import KEYS, Entry
+from sotakit.readers.annotations import KEYS, Entry
 
 FIELDS = tuple(name.upper() for name in KEYS)
 _NUMBER = re.compile(r"\d+\.\d+|\d+")

@@ -5,9 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from sotakit.errors import SotakitError
-from sotakit.runs import Run
-from sotakit.runs.store import is_run
-from sotakit.scoring.annotations import (
+from sotakit.readers.annotations import (
     Annotation,
     Entry,
     annotation_files,
@@ -15,6 +13,8 @@ from sotakit.scoring.annotations import (
     read_annotations,
     without_version,
 )
+from sotakit.runs import Run
+from sotakit.runs.store import is_run
 from sotakit.scoring.measures import summarise, tally_paper
 from sotakit.scoring.rouge import mean_rouge
 from sotakit.scoring.selection import Selection
@@ -54,6 +54,7 @@ def _gold_ids(papers: list[str], gold: dict[str, Annotation], source: Path) -> d
 
 
 def _score_run(run: Run, gold: dict[str, Annotation], selection: Selection, rouge: bool) -> Scores:
+    selection.check(run)
     ids = _gold_ids(list(run.answers), gold, run.path)
     answers = [run.answers[paper] for paper in ids]
     pairs = [(gold[ids[a.paper]], selection.annotation(a) if a.answered else None) for a in answers]
@@ -70,8 +71,8 @@ def _submitted(where: str, text: str) -> Annotation:
 
 
 def _score_submission(path: Path, gold: dict[str, Annotation], selection: Selection, rouge: bool) -> Scores:
-    if selection.min_confidence is not None:
-        raise SotakitError(f"{path}: a submission has no confidences. Leave out --min-confidence, or score the run.")
+    if selection.min_confidence is not None or selection.raw:
+        raise SotakitError(f"{path}: a submission holds only its tuples. Score the run for --min-confidence or --raw.")
     files = annotation_files(path)
     submitted = {theirs: _submitted(*files[ours]) for ours, theirs in _gold_ids(list(files), gold, path).items()}
     risky = [paper for paper, annotation in submitted.items() if not annotation.is_official]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sotakit.catalogue import Triple
 from sotakit.paper.numbers import first_value
 from sotakit.ranking.sites import Site, digits_of
-from sotakit.scoring.annotations import Entry
+from sotakit.readers.annotations import Entry
 
 _SCALES = (1, 100, 0.01)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.readers import PaperInput, discover
-from sotakit.scoring.annotations import Entry, read_annotations, without_version
+from sotakit.readers.annotations import Entry, read_annotations, without_version
 
 FOLDS = 10
 FEWEST_PAPERS = 24

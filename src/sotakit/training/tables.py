@@ -4,9 +4,9 @@ import logging
 from pathlib import Path
 
 from sotakit.errors import SotakitError
+from sotakit.executors import available_cores
 from sotakit.ranking import bundle as bundles
 from sotakit.ranking.stages import MODELS, STAGES
-from sotakit.runs.executors import available_cores
 from sotakit.training.calibration import calibrate
 from sotakit.training.corpus import load_examples
 from sotakit.training.cross_fitting import CrossFitting

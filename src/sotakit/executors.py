@@ -1,4 +1,4 @@
-"""Runs one function over many items, in this process or on several cores."""
+"""Runs one function over many items, in this process, on several cores or in threads."""
 
 import os
 import signal
@@ -6,11 +6,12 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -22,8 +23,16 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _prepare_worker(parent: int) -> None:
+_worker: dict[str, Callable[[Any], Any]] = {}  # the work is given to a worker once, not with every item
+
+
+def _work_on(item: Any) -> Any:
+    return _worker["work"](item)
+
+
+def _prepare_worker(parent: int, work: Callable[[Any], Any]) -> None:
     """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
+    _worker["work"] = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -34,10 +43,10 @@ def _prepare_worker(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _pool(workers: int) -> ProcessPoolExecutor:
+def _pool(workers: int, work: Callable[[Any], Any]) -> ProcessPoolExecutor:
     # Forking spares a user's script the `if __name__ == "__main__"` guard, but is safe only on Linux.
     context = get_context("fork" if sys.platform == "linux" else "spawn")
-    return ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(),))
+    return ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(), work))
 
 
 def _until_broken(
@@ -45,11 +54,11 @@ def _until_broken(
 ) -> Iterator[Outcome]:
     """Works through `waiting`. If a worker dies, the items in flight go to `suspects`."""
     running: dict[Future[Outcome], Item] = {}
-    pool = _pool(workers)
+    pool = _pool(workers, work)
     try:
         while waiting or running:
             while waiting and len(running) < 2 * workers:
-                future = pool.submit(work, waiting[0])
+                future = pool.submit(_work_on, waiting[0])
                 running[future] = waiting.popleft()
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 outcome = future.result()
@@ -63,7 +72,7 @@ def _until_broken(
 
 def run_each(
     work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None, on_death: Callable[[Item], Outcome]
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Outcomes in the order they finish. An item that kills its worker, even when tried alone, gets `on_death`."""
     workers = min(jobs, len(items)) if jobs else min(available_cores(), len(items) // _ITEMS_PER_WORKER)
     if workers <= 1:
@@ -77,3 +86,29 @@ def run_each(
             guilty: list[Item] = []
             yield from _until_broken(work, deque([suspect]), 1, guilty)
             yield from map(on_death, guilty)
+
+
+def overlapped(work: Callable[[Item], Outcome], items: Iterable[Item], at_once: int) -> Iterator[Outcome]:
+    """Outcomes in the order they finish, for work that mostly waits. The first error is raised as soon as it is seen.
+
+    The threads are daemons, unlike a ThreadPoolExecutor's, so that Ctrl-C does not wait minutes for a reply.
+    """
+    ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
+
+    def run(item: Item) -> None:
+        future: Future[Outcome] = Future()
+        try:
+            future.set_result(work(item))
+        except BaseException as error:
+            future.set_exception(error)
+        ended.put(future)
+
+    running = 0
+    for item in items:
+        while running == at_once or not ended.empty():
+            running -= 1
+            yield ended.get().result()
+        threading.Thread(target=run, args=(item,), daemon=True).start()
+        running += 1
+    for _ in range(running):
+        yield ended.get().result()

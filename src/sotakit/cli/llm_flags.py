@@ -1,0 +1,31 @@
+"""Gives a command the fields of `LLMOptions` as flags, so that the API and the command line cannot drift apart."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Annotated
+
+import typer
+
+from sotakit.llm.options import LLMOptions, flag
+
+Command = Callable[..., None]
+
+
+def with_llm_flags(*only: str) -> Callable[[Command], Command]:
+    """The command takes them as `**llm`."""
+
+    def add(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        for option in fields(LLMOptions):
+            if option.name in only or not only:
+                described = typer.Option(
+                    flag(option.name), metavar=option.metadata["metavar"], help=option.metadata["help"]
+                )
+                kind, annotation = inspect.Parameter.KEYWORD_ONLY, Annotated[option.type, described]
+                own.append(inspect.Parameter(option.name, kind, default=option.default, annotation=annotation))
+        command.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+        return command
+
+    return add

@@ -1,0 +1,74 @@
+"""Loads the small files that users edit: contexts, prompts and model presets, shipped or their own."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from sotakit.errors import SotakitError
+from sotakit.files import decode
+from sotakit.resources import shipped
+
+MAX_BYTES = 1_000_000
+
+
+class Definition(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+Defined = TypeVar("Defined", bound=Definition)
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(choices), 1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+def locate(given: str, folder: str, ending: str) -> Path:
+    """The shipped file of that name, or else the user's own file."""
+    names = {file.stem: file for file in sorted(shipped(folder).glob(f"[!_]*{ending}"))}
+    if given in names:
+        return names[given]
+    for path in (Path(given), Path(folder, given + ending)):
+        if path.is_file():
+            return path
+    raise SotakitError(
+        f"{given}: neither a file nor one of the {folder}{nearest(given, names)}. "
+        f"Give a {ending} file, or one of {', '.join(names)}."
+    )
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SotakitError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
+    if len(data) > MAX_BYTES:
+        raise SotakitError(f"{path}: over {MAX_BYTES // 1_000_000} MB, which is too large. Check the path.")
+    return decode(data)
+
+
+def _keys_of(kind: type[Definition]) -> set[str]:
+    schema = kind.model_json_schema()
+    return {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", ())}
+
+
+def _described(fault: Any, kind: type[Definition]) -> str:
+    where = ".".join(str(step + 1 if isinstance(step, int) else step) for step in fault["loc"])
+    if fault["type"] == "extra_forbidden":
+        return f"{where} is not a known key{nearest(str(fault['loc'][-1]), _keys_of(kind))}"
+    return f"{where}: {fault['msg'].removeprefix('Value error, ')}"
+
+
+def load_definition(path: Path, kind: type[Defined]) -> Defined:
+    try:
+        return kind.model_validate(tomllib.loads(read_text(path)))
+    except ValidationError as error:
+        faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise SotakitError(f"{path}: {_described(faults[0], kind)}. Correct the file.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SotakitError(f"{path}: not valid TOML ({error}). Correct the file.") from error

@@ -1,0 +1,59 @@
+"""How much of a claimed dataset or metric stands in a header, a label or a caption."""
+
+from functools import lru_cache
+
+from sotakit.catalogue import Catalogue, Field
+from sotakit.catalogue.metrics import families_of
+from sotakit.catalogue.words import abbreviates, chunks, key, key_counts, tidy
+from sotakit.extractors.naming import loose_keys
+from sotakit.ranking.sites import Lane
+
+_VAGUE = frozenset({"the", "of", "and", "on", "to", "with", "score", "rate", "dataset", "set"})
+_WEAK = frozenset({"mean", "average", "avg", "overall", "test", "val", "dev"})
+_SAME = {"avg": "average", "mean": "average", "acc": "accuracy", "err": "error", "validation": "val", "ppl": "perplexity"}
+_ABBREVIATED, _AKIN = 0.6, 0.4
+
+
+@lru_cache(maxsize=5_000)
+def _keys_in(text: str) -> frozenset[str]:
+    found = key_counts(text)
+    return frozenset(found).union(_SAME[word] for word in found.keys() & _SAME.keys())
+
+
+@lru_cache(maxsize=5_000)
+def _header_facts(headers: tuple[str, ...]) -> tuple[set[str], set[str]]:
+    """What in the headers could be an abbreviation, and the kinds of metric that they name."""
+    shorts = {key(tidy(header)) for header in headers}.union(*map(chunks, headers))
+    return shorts - _VAGUE - _WEAK, families_of(" ".join(headers))
+
+
+class Name:
+    """A dataset or metric as the claim and the catalogue write it."""
+
+    def __init__(self, field: Field, forms: list[str], catalogue: Catalogue) -> None:
+        spellings = forms + catalogue.other_spellings(field, forms[-1])
+        self.whole = {found for spelling in spellings for found in loose_keys(spelling)}
+        self.parts = []
+        for form in dict.fromkeys(forms):
+            parts = [_SAME.get(part, part) for part in chunks(form) if part not in _VAGUE]
+            lead = 3 if field == "dataset" else 1  # `Cityscapes` says more than `val`
+            weights = [0.5 if part in _WEAK else 1 if at else lead for at, part in enumerate(parts)]
+            self.parts.append([(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)])
+        self.families = families_of(" . ".join(spellings)) if field == "metric" else set()
+        self._matches: dict[str, float] = {}
+
+    def match(self, text: str) -> float:
+        """From 0 to 1: how much of the name stands in `text`."""
+        if text not in self._matches:
+            keys = _keys_in(text)
+            shares = (sum(weight for part, weight in parts if part in keys) for parts in self.parts)
+            self._matches[text] = max(shares) if self.whole.isdisjoint(keys) else 1
+        return self._matches[text]
+
+    def match_header(self, lane: Lane) -> float:
+        if (found := self.match(lane.header)) >= _ABBREVIATED:
+            return found
+        shorts, families = _header_facts(tuple(lane.headers))
+        if any(abbreviates(short, name) for short in shorts for name in self.whole):
+            return _ABBREVIATED
+        return max(found, _AKIN * bool(self.families & families))

@@ -1,0 +1,128 @@
+"""Prepares all that the model may be told about a paper, and fits it into the window."""
+
+from dataclasses import dataclass, field
+
+from sotakit.catalogue import Triple
+from sotakit.contexts import Context, Selection, fit, select
+from sotakit.contexts.budget import NoRoom
+from sotakit.errors import SotakitError, UnreadablePaper
+from sotakit.extractors.fit import Chances
+from sotakit.extractors.prompted.examples import EXAMPLE_TOKENS, Example, example_of
+from sotakit.extractors.prompted.hints import by_leaderboard, has_sign_of_results, hinted
+from sotakit.extractors.prompted.hosting import Hosting
+from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.pool import Labelled, Pool
+from sotakit.llm.options import SMALLEST_CONTEXT
+from sotakit.paper import Paper
+from sotakit.ranking.view import View
+from sotakit.readers import read_paper
+
+_CHAT_TEMPLATE = 48  # tokens that a server wraps around a message
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    prompt: str
+    tokens: int
+    ids: dict[str, tuple[int, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    questions: list[Question]  # one for each part of the paper
+    window: int | None
+    reply_tokens: int
+    frame: str  # the prompt without the paper and the hints
+    warnings: list[str]
+
+
+@dataclass(slots=True)
+class Brief:
+    paper: Paper
+    chances: Chances
+    selection: Selection
+    hints: list[Triple]
+    examples: list[Example]
+    plan: Plan | None = None  # None if the prefilter found no sign of results
+
+
+@dataclass
+class Briefer:
+    method: Method
+    hosting: Hosting
+    pool: Pool | None = None
+    _examples: dict[Labelled, Example] = field(default_factory=dict)
+
+    def _example(self, labelled: Labelled) -> Example:
+        if labelled not in self._examples:
+            method = self.method
+            try:
+                paper = read_paper(labelled.source)
+            except UnreadablePaper as error:
+                raise SotakitError(f"an example cannot be used: {error}") from error
+            ranking = method.tables.rank(paper) if method.context.is_ranked else None
+            view = ranking.view if ranking else View(paper)
+            (context,) = fit(select(paper, method.context, ranking), EXAMPLE_TOKENS, self.hosting.tokenizer)
+            grounder = method.tables.grounder(paper, ranking.chances() if ranking else method.tables.chances(view))
+            self._examples[labelled] = example_of(labelled.entries, context, grounder, view.own.main)
+        return self._examples[labelled]
+
+    def brief(self, paper: Paper) -> Brief:
+        method = self.method
+        has_hints = "hints" in method.prompt.variables
+        is_ranked = has_hints or method.context.is_ranked or method.options.prefilter
+        ranking = method.tables.rank(paper) if is_ranked else None
+        if ranking and method.options.prefilter and not has_sign_of_results(ranking, method.tables.bundle.forests):
+            return Brief(paper, {}, Selection([], False, []), [], [])
+        examples = self.pool.nearest(paper, method.shots) if self.pool else method.examples
+        brief = Brief(
+            paper,
+            ranking.chances() if ranking else method.tables.chances(View(paper)),
+            select(paper, method.context, ranking),
+            hinted(ranking) if ranking and has_hints else [],
+            [self._example(labelled) for labelled in examples],
+        )
+        brief.plan = self.plan(brief, self.hosting.window)
+        return brief
+
+    def _render(self, context: str, hints: list[Triple], examples: list[Example]) -> str:
+        values = {"context": context, "has_ids": self.method.context.ids, "hints": by_leaderboard(hints)}
+        return self.method.prompt.render(**values, examples=examples)
+
+    def _reply_tokens(self, window: int | None) -> int:
+        given, usual = self.method.options.reply_tokens, self.method.preset.reply_tokens
+        if window is None:
+            return given or usual
+        if given:
+            return given if window == self.hosting.window else min(given, window // 2)
+        return min(usual, window // 4)
+
+    def _notes(self, brief: Brief, contexts: list[Context], budget: int | None, examples: int) -> list[str]:
+        notes = list(brief.selection.warnings)
+        if contexts[-1].truncated and not (self.method.context.is_ranked and not notes):
+            notes.append(f"the context was cut to {len(contexts)} part(s) of {budget} tokens; --parts reads more")
+        if examples < self.method.shots:
+            notes.append(f"only {examples} of the {self.method.shots} examples could be shown")
+        return notes
+
+    def plan(self, brief: Brief, window: int | None) -> Plan:
+        """In a small window the paper comes first: hints give way to it, and then examples."""
+        count, options = self.hosting.tokenizer, self.method.options
+        budget = options.context_tokens or self.method.context.tokens
+        reply_tokens = self._reply_tokens(window)
+        hints, examples = brief.hints, brief.examples
+        while True:
+            overhead = count(self._render("", hints, examples)) + _CHAT_TEMPLATE
+            if window is None:
+                break
+            room = window - reply_tokens - overhead
+            if room >= min(budget or window, window // 4) or not (hints or examples):
+                budget = min(budget or room, room)
+                break
+            hints, examples = (hints[: len(hints) // 2], examples) if hints else (hints, examples[:-1])
+        if budget is not None and budget < SMALLEST_CONTEXT:
+            raise NoRoom(f"a window of {window} tokens has no room for it beside the prompt. Use a larger window")
+        contexts = fit(brief.selection, budget, count, options.parts)
+        questions = [Question(self._render(c.text, hints, examples), overhead + c.tokens, c.ids) for c in contexts]
+        notes = self._notes(brief, contexts, budget, len(examples))
+        return Plan(questions, window, reply_tokens, self._render("", [], examples), notes)

@@ -1,0 +1,31 @@
+"""What the embedded extractor can tell a prompted run: the likely benchmarks, and whether to call at all."""
+
+from collections import Counter
+
+from sotakit.catalogue import Triple
+from sotakit.ranking.stages import Forests, Ranking
+
+MOST_HINTS = 40
+_HINT_FLOOR = 0.003
+_NO_SIGN_GATE, _NO_SIGN_NUMBER = 0.2, 0.2  # chosen on out-of-fold predictions
+
+
+def hinted(ranking: Ranking) -> list[Triple]:
+    """Benchmarks that fit the paper as a whole, or one of its numbers; likeliest first."""
+    chances = Counter(ranking.beliefs.benchmarks)
+    for candidate in ranking.candidates:
+        by_number = max(candidate.listed, candidate.link * candidate.number_listed)
+        chances[candidate.triple] = max(chances[candidate.triple], by_number)  # type: ignore[assignment]
+    return [triple for triple, chance in chances.most_common(MOST_HINTS) if chance >= _HINT_FLOOR]
+
+
+def by_leaderboard(triples: list[Triple]) -> list[tuple[tuple[str, str], list[str]]]:
+    boards: dict[tuple[str, str], list[str]] = {}
+    for task, dataset, metric in triples:
+        boards.setdefault((task, dataset), []).append(metric)
+    return list(boards.items())
+
+
+def has_sign_of_results(ranking: Ranking, forests: Forests) -> bool:
+    """Far more lenient than the embedded extractor's own decision, since the LLM may know better."""
+    return ranking.has_results(forests) >= _NO_SIGN_GATE or ranking.best_site >= _NO_SIGN_NUMBER

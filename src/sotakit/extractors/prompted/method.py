@@ -1,0 +1,104 @@
+"""A prompted run's settings, loaded and checked before any paper is read or any server is asked."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sotakit.contexts import ContextDefinition, load_context
+from sotakit.errors import SotakitError
+from sotakit.extractors.model import TablesModel
+from sotakit.extractors.prompted.pool import Labelled, fingerprint, labelled_papers
+from sotakit.llm.endpoint import Endpoint
+from sotakit.llm.options import LLMOptions
+from sotakit.llm.presets import Preset, preset_for
+from sotakit.llm.templates import Prompt
+from sotakit.resources import shipped
+
+_USUAL_SHOTS = 2
+_SAMPLING_TEMPERATURE = 0.7
+_SETTINGS = ("model", "backend", "context", "context_tokens", "parts", "prompt", "examples", "prefilter", "samples")
+_LIMITS = ("reply_tokens", "reply_format", "window", "tokenizer")
+
+
+def endpoint_of(options: LLMOptions, preset: Preset) -> Endpoint | None:
+    """None if the model runs in this process, or if nothing says where it runs."""
+    url = options.base_url or os.environ.get("OPENAI_BASE_URL")
+    if options.backend == "vllm" or not (url or preset.hosted):
+        return None
+    return Endpoint.of(url, options.api_key_env, options.timeout, options.retries)
+
+
+def _shots(options: LLMOptions, prompt: Prompt) -> int:
+    wants_examples = options.examples is not None or options.prompt == "few-shot"
+    shots = _USUAL_SHOTS * wants_examples if options.shots is None else options.shots
+    if shots and "examples" not in prompt.variables:
+        raise SotakitError(
+            f"{options.prompt}: this prompt shows no examples. Leave out --shots and --examples, "
+            "or give --prompt few-shot or hints."
+        )
+    return shots
+
+
+def _examples(options: LLMOptions, shots: int) -> list[Labelled]:
+    if not shots:
+        return []
+    if options.examples:
+        return labelled_papers(Path(options.examples))
+    papers = labelled_papers(shipped("prompts", "examples"))
+    if shots > len(papers):
+        raise SotakitError(
+            f"--shots is {shots}, and {len(papers)} examples are shipped. Give more with --examples DIR."
+        )
+    return papers[:shots]
+
+
+@dataclass(frozen=True)
+class Method:
+    options: LLMOptions
+    preset: Preset
+    endpoint: Endpoint | None
+    context: ContextDefinition
+    prompt: Prompt
+    repair: Prompt
+    shots: int
+    examples: list[Labelled]
+    examples_fingerprint: str | None
+    tables: TablesModel
+    min_confidence: float
+
+    @classmethod
+    def of(cls, options: LLMOptions, tables: TablesModel, min_confidence: float = 0) -> "Method":
+        assert options.model is not None
+        preset, context, prompt = preset_for(options.model), load_context(options.context), Prompt.load(options.prompt)
+        if options.max_cost is not None and preset.prices is None:
+            raise SotakitError(
+                f"--max-cost needs the prices of {options.model}, which are not known. Write them in a preset file, "
+                "like those in models/llm/, and give its path as --model."
+            )
+        shots = _shots(options, prompt)
+        examples = _examples(options, shots)
+        repair = Prompt.load(shipped("prompts", "_repair.j2"), ("problem",))
+        return cls(
+            options, preset, endpoint_of(options, preset), context, prompt, repair,
+            shots, examples, fingerprint(examples) if examples else None, tables, min_confidence,
+        )  # fmt: skip
+
+    @property
+    def temperature(self) -> float | None:
+        if not self.preset.takes_temperature:
+            return None
+        given = self.options.temperature
+        return float(_SAMPLING_TEMPERATURE * (self.options.samples > 1) if given is None else given)
+
+    def identity(self) -> dict[str, Any]:
+        """Prices, keys, concurrency and the like change no answer, so a run may resume with others."""
+        settings = {name: getattr(self.options, name) for name in _SETTINGS + _LIMITS}
+        settings |= {"base_url": self.endpoint.url if self.endpoint else None, "shots": self.shots}
+        settings |= {"temperature": self.temperature, "min_confidence": self.min_confidence}
+        models = {"tables": self.tables.fingerprint, "preset": self.preset.fingerprint}
+        models |= {"context": self.context.fingerprint, "prompt": self.prompt.fingerprint}
+        return {
+            "settings": {"extractor": "prompted", **settings},
+            "models": models | {"examples": self.examples_fingerprint},
+        }

@@ -1,0 +1,66 @@
+"""A request, a reply, and the ways in which a call can go wrong: all that a backend must know."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from sotakit.errors import PaperFailure
+
+Message = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: list[Message]
+    reply_tokens: int
+    temperature: float | None = 0
+    reply_format: str = "schema"
+    schema: dict[str, Any] = field(default_factory=dict)
+    sample: int = 0  # keeps the repeats of a sampled request apart
+    prompt_tokens: int = 0  # by our own count
+
+    def key(self, backend: dict[str, Any]) -> str:
+        """A hash of everything that changes the answer."""
+        asked = [backend, self.messages, self.reply_tokens, self.temperature, self.reply_format, self.schema]
+        return hashlib.sha256(json.dumps([*asked, self.sample], sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    finish_reason: str | None = None
+    refusal: str | None = None
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
+    cached_tokens: int = 0
+    reply_format: str = "text"  # the form that the server took
+    seconds: float = 0
+    attempts: int = 1
+
+
+class Overflow(PaperFailure):
+    """The prompt did not fit the model's window. `paid_for` is the reply of a server that cut it silently."""
+
+    def __init__(self, message: str, window: int | None = None, paid_for: Reply | None = None) -> None:
+        super().__init__(message)
+        self.window, self.paid_for = window, paid_for
+
+
+class Pending(Exception):
+    """There is no reply yet, and the same command will get one later."""
+
+
+class Queued(Pending):
+    """The request is in a batch, and its cost is committed."""
+
+
+class Backend(Protocol):
+    """Called from several threads. `PaperFailure` fails one paper; any other `SotakitError` stops the run."""
+
+    def identity(self) -> dict[str, Any]:
+        """What, beside the request, changes an answer."""
+
+    def complete(self, request: Request) -> Reply: ...
+
+    def close(self) -> None: ...

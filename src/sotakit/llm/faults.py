@@ -1,0 +1,103 @@
+"""Sorts a server's errors into those worth a retry, those that fail one paper, and those that stop the run."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, TypeVar
+
+import openai
+
+from sotakit.errors import PaperFailure, SotakitError
+from sotakit.llm.calls import Overflow
+from sotakit.llm.endpoint import Endpoint
+
+T = TypeVar("T")
+_OVERFLOW = re.compile(
+    r"context_length_exceeded|exceed_context_size|maximum context length|context (?:size|window|length)"
+    r"|max_model_len|prompt is too long|request too large",
+    re.IGNORECASE,
+)
+_WINDOW = re.compile(r"(?:context length (?:is|of) |available context size \(|max_model_len=|\bLimit )(\d{3,8})")
+_UNKNOWN_MODEL = re.compile(
+    r"model_not_found|DeploymentNotFound|(?:invalid|unknown) model|\bmodel\b.{0,200}(?:does not exist|not found)", re.I
+)
+
+
+class Transient(Exception):
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class RateLimited(Transient):
+    pass
+
+
+class Unreachable(Transient):
+    pass
+
+
+class Rejected(PaperFailure):
+    """The server will not take this request as it is."""
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    readers: tuple[Callable[[], float], ...] = (
+        lambda: float(headers["retry-after-ms"]) / 1000,
+        lambda: float(headers["retry-after"]),
+        lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
+    )
+    for read in readers:
+        with suppress(KeyError, ValueError, OverflowError):
+            if math.isfinite(seconds := read()):
+                return max(seconds, 0)
+    return None
+
+
+def fault_of(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoint) -> Exception:
+    error = body.get("error", body) if isinstance(body, dict) else body
+    details = error if isinstance(error, dict) else {"message": error}
+    said = endpoint.without_key(" ".join(str(details.get("message") or error or "no reason given").split()))[:400]
+    marks = f"{details.get('type')} {details.get('code')} {said}"
+    answer = f"{status}: {said.rstrip('.')}"
+    if "insufficient_quota" in marks or "billing_hard_limit" in marks or status == 402:
+        return SotakitError(f"{endpoint.url}: the quota is spent ({answer}). Add credit, then run the same command.")
+    if status in (401, 403):
+        next_step = f"Check the key in {endpoint.key_variable}"
+        if endpoint.key_variable is None:
+            next_step = "No key was sent; name its variable with --api-key-env"
+        return SotakitError(f"{endpoint.url}: the server refused the key ({answer}). {next_step}.")
+    if status in (404, 405) or (status == 400 and _UNKNOWN_MODEL.search(marks)):
+        return SotakitError(f"{endpoint.url}: no such model or path ({answer}). Check --model and --base-url.")
+    if status == 413 or (status in (400, 422, 429, 500) and _OVERFLOW.search(marks)):
+        window = _WINDOW.search(said)
+        return Overflow(f"the prompt is too long for the server ({answer})", int(window[1]) if window else None)
+    if status in (408, 409, 429) or status >= 500:
+        return (RateLimited if status == 429 else Transient)(f"the server answered {answer}", _retry_after(headers))
+    return Rejected(f"the server rejected the request ({answer}; {details.get('param') or details.get('code')})")
+
+
+def translated(action: Callable[[], T], endpoint: Endpoint) -> T:
+    # `from None`, since the SDK's errors hold the request and so the key.
+    try:
+        return action()
+    except openai.APIStatusError as error:
+        raise fault_of(error.status_code, error.body, error.response.headers, endpoint) from None
+    except openai.APIConnectionError as error:
+        cause = error.__cause__ or error
+        reason = endpoint.without_key(str(cause).rstrip(".") or type(cause).__name__)
+        if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
+            raise Unreachable(reason) from None
+        if isinstance(error, openai.APITimeoutError):
+            raise Transient(f"no reply came within {endpoint.timeout:g} s (--timeout)") from None
+        raise Transient(f"the connection broke ({reason})") from None
+    except (json.JSONDecodeError, UnicodeDecodeError, openai.APIResponseValidationError):
+        raise Transient("the server's answer is not JSON") from None
+
+
+def unreachable(endpoint: Endpoint, fault: Transient) -> SotakitError:
+    return SotakitError(f"{endpoint.url}: the server cannot be reached ({fault}). Start it, or check --base-url.")

@@ -1,0 +1,88 @@
+"""What every extractor's work on one paper has in common: reading it, storing it, and failing alone."""
+
+import os
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from sotakit.errors import PaperFailure, SotakitError, UnreadablePaper
+from sotakit.executors import run_each
+from sotakit.extractors import Extractor
+from sotakit.paper import Answer, Paper
+from sotakit.readers import PaperInput, digest, read_with_parts
+from sotakit.runs.store import store_paper
+from sotakit.runs.writer import RunWriter
+
+T = TypeVar("T")
+
+
+class Answerer(Protocol):
+    def identity(self) -> dict[str, Any]:
+        """Everything that changes an answer, as the `settings` and `models` of `run.json`."""
+
+    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: int | None) -> Generator[Answer, None, None]:
+        """One for each paper, as they finish."""
+
+
+def failed(given: PaperInput, error: str) -> Answer:
+    return Answer(given.id, "failed", error, source={"path": os.path.abspath(given.path)})
+
+
+def died(given: PaperInput) -> Answer:
+    return failed(given, f"{given.path}: it killed its worker process, perhaps for lack of memory. Try --jobs 1.")
+
+
+def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
+    """The outcome of `work`, or the paper's failure."""
+    try:
+        return work()
+    except UnreadablePaper as error:
+        return failed(given, str(error))
+    except PaperFailure as error:
+        return failed(given, f"{given.path}: {str(error).rstrip('.')}. The same command tries it again.")
+    except (SotakitError, OSError):
+        raise  # not this paper's fault, so it stops the run
+    except Exception as error:
+        return failed(given, f"{given.path}: sotakit failed on it ({error!r:.200}). Please report this, with the file.")
+
+
+def read_into(folder: Path, given: PaperInput) -> tuple[Paper, dict[str, Any]]:
+    """Reads a paper and stores it in the run. Returns it with its answer's `source`."""
+    paper, parts = read_with_parts(given)
+    try:
+        sha256 = digest(given.path, parts)
+    except OSError as error:
+        raise UnreadablePaper(f"{given.path}: it changed while it was read ({error.strerror}). Try again.") from error
+    store_paper(folder, paper, sha256)
+    return paper, {"path": os.path.abspath(given.path), "sha256": sha256, "parts": parts}
+
+
+@dataclass(frozen=True, slots=True)
+class OnEveryCore:
+    """For an extractor that needs nothing but the paper."""
+
+    extractor: Extractor
+
+    def identity(self) -> dict[str, Any]:
+        return self.extractor.identity()
+
+    def _answer(self, folder: Path, given: PaperInput) -> Answer:
+        paper, source = read_into(folder, given)
+        warnings = list(paper.warnings)
+        results = self.extractor(paper, warnings)
+        return Answer(given.id, "results" if results else "unanswerable", None, warnings, results, source)
+
+    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: int | None) -> Generator[Answer, None, None]:
+        return each_alone(partial(self._answer, writer.folder), papers, jobs)
+
+
+def _alone_on(work: Callable[[PaperInput], T], given: PaperInput) -> T | Answer:
+    return alone(given, partial(work, given))
+
+
+def each_alone(
+    work: Callable[[PaperInput], T], papers: list[PaperInput], jobs: int | None
+) -> Generator[T | Answer, None, None]:
+    return run_each(partial(_alone_on, work), papers, jobs, died)

@@ -1,0 +1,111 @@
+"""What an LLM would be shown and what that would cost, with no call to it and no run."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sotakit.contexts import ContextDefinition, fit, load_context, select
+from sotakit.extractors.model import TablesModel
+from sotakit.extractors.prompted.briefing import Briefer, Plan
+from sotakit.extractors.prompted.hosting import Hosting
+from sotakit.extractors.prompted.method import Method, endpoint_of
+from sotakit.extractors.prompted.pool import Pool
+from sotakit.llm.options import LLMOptions
+from sotakit.llm.presets import Preset, preset_for
+from sotakit.llm.tokens import Tokenizer
+from sotakit.paper import Answer
+from sotakit.readers import PaperInput, read_paper
+from sotakit.runs.answering import each_alone
+
+_USUAL_REPLY = 300  # tokens: about five results
+_USUAL_PROMPT = 1000  # tokens beside the context
+
+
+@dataclass(frozen=True, slots=True)
+class _Showing:
+    definition: ContextDefinition
+    budget: int | None
+    tokenizer: Tokenizer
+    tables: TablesModel
+
+    def __call__(self, given: PaperInput) -> dict[str, Any]:
+        paper = read_paper(given)
+        selection = select(paper, self.definition, self.tables.rank(paper) if self.definition.is_ranked else None)
+        (context,) = fit(selection, self.budget, self.tokenizer)
+        shown = {"paper": paper.id, "text": context.text, "tokens": context.tokens, "truncated": context.truncated}
+        return shown | {"tokenizer": self.tokenizer.name, "warnings": selection.warnings, "error": None}
+
+
+def _hosting(options: LLMOptions) -> tuple[Preset, Hosting]:
+    """A server is asked only if the user names one."""
+    preset = preset_for(options.model) if options.model else Preset(name="any")
+    endpoint, served = endpoint_of(options, preset), None
+    if endpoint and options.base_url:
+        from sotakit.llm.connection import Connection
+        from sotakit.llm.probe import probe
+
+        with closing(Connection(endpoint)) as connection:
+            served = probe(connection, preset, options.model or "")
+    return preset, Hosting.of(options, preset, endpoint, served)
+
+
+def _in_order(outcomes: Iterator[dict[str, Any]], papers: list[PaperInput]) -> Iterator[dict[str, Any]]:
+    early: dict[str, dict[str, Any]] = {}
+    for given in papers:
+        while given.id not in early:
+            outcome = next(outcomes)
+            early[outcome["paper"]] = outcome
+        yield early.pop(given.id)
+
+
+def contexts_of(
+    papers: list[PaperInput], options: LLMOptions, tables: TablesModel, jobs: int | None
+) -> Iterator[dict[str, Any]]:
+    definition = load_context(options.context)
+    preset, hosting = _hosting(options)
+    budgets = [options.context_tokens or definition.tokens]
+    if window := hosting.window:
+        budgets.append(max(window - min(preset.reply_tokens, window // 4) - _USUAL_PROMPT, window // 4))
+    showing = _Showing(definition, min(filter(None, budgets), default=None), hosting.tokenizer, tables)
+    nothing: dict[str, Any] = {"text": None, "tokens": 0, "truncated": False, "tokenizer": None, "warnings": []}
+    outcomes = (
+        {"paper": outcome.paper, **nothing, "error": outcome.error} if isinstance(outcome, Answer) else outcome
+        for outcome in each_alone(showing, papers, jobs)
+    )
+    return _in_order(outcomes, papers)
+
+
+def _planned(briefer: Briefer, given: PaperInput) -> tuple[str, Plan | None]:
+    return given.id, briefer.brief(read_paper(given)).plan
+
+
+def dry_run(papers: list[PaperInput], method: Method, jobs: int | None) -> dict[str, Any]:
+    options, prices = method.options, method.preset.prices
+    hosting = Hosting.of(options, method.preset, method.endpoint, None)
+    pool = Pool.of(method.examples, "", None, jobs) if options.examples and method.examples else None
+    totals = dict.fromkeys(("prefiltered", "calls", "prompt_tokens", "usual_reply_tokens", "max_reply_tokens"), 0)
+    failures: dict[str, str | None] = {}
+    first: tuple[str, str] | None = None
+    for outcome in each_alone(partial(_planned, Briefer(method, hosting, pool)), papers, jobs):
+        if isinstance(outcome, Answer):
+            failures[outcome.paper] = outcome.error
+            continue
+        paper, plan = outcome
+        if plan is None:
+            totals["prefiltered"] += 1
+            continue
+        first = min(filter(None, (first, (paper, plan.questions[0].prompt))))
+        calls = len(plan.questions) * options.samples
+        totals["calls"] += calls
+        totals["prompt_tokens"] += sum(question.tokens for question in plan.questions) * options.samples
+        totals["usual_reply_tokens"] += min(_USUAL_REPLY, plan.reply_tokens) * calls
+        totals["max_reply_tokens"] += plan.reply_tokens * calls
+    costs = {
+        name: round(prices.cost(totals["prompt_tokens"], totals[replies], batch=options.batch), 6) if prices else None
+        for name, replies in (("cost", "usual_reply_tokens"), ("max_cost", "max_reply_tokens"))
+    }
+    about = {"papers": len(papers), "tokenizer": hosting.tokenizer.name, "window": hosting.window}
+    paper_id, prompt = first or (None, None)
+    return about | totals | costs | {"failed": failures, "paper": paper_id, "prompt": prompt}

@@ -1,0 +1,74 @@
+"""Answers papers with an LLM: worker processes read and brief them while threads wait for the replies."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sotakit.executors import overlapped
+from sotakit.extractors.grounding import at_least, claimed_by
+from sotakit.extractors.prompted.briefing import Brief, Briefer
+from sotakit.extractors.prompted.conversation import Conversation
+from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.verdict import results_of, vote
+from sotakit.llm.calls import Pending
+from sotakit.llm.client import Client
+from sotakit.paper import Answer
+from sotakit.readers import PaperInput
+from sotakit.runs.answering import alone, each_alone, read_into
+from sotakit.runs.writer import RunWriter
+
+
+@dataclass(frozen=True, slots=True)
+class _Briefed:
+    given: PaperInput
+    source: dict[str, Any]
+    brief: Brief
+
+
+def _briefed(briefer: Briefer, folder: Path, given: PaperInput) -> _Briefed:
+    paper, source = read_into(folder, given)
+    return _Briefed(given, source, briefer.brief(paper))
+
+
+def _ask(briefer: Briefer, client: Client, briefed: _Briefed) -> Answer:
+    brief, method = briefed.brief, briefer.method
+    answer = Answer(brief.paper.id, "unanswerable", None, list(brief.paper.warnings), [], briefed.source, [])
+    if brief.plan is None:
+        answer.warnings.append("the prefilter found no sign of results, so the model was not asked")
+        return answer
+    try:
+        hearing = Conversation(briefer, client, brief).hear(brief.plan)
+    except Pending as waiting:
+        return Answer(answer.paper, "pending", str(waiting), source=briefed.source)
+    answer.warnings[:0] = hearing.warnings
+    if claims := vote(hearing.samples, method.tables.namer, answer.warnings):
+        results = results_of(claims, hearing, method.tables.grounder(brief.paper, brief.chances))
+        answer.results = at_least(method.min_confidence, results, answer.warnings)
+        answer.status = "results" if answer.results else "unanswerable"
+        answer.claims = [claimed_by(claim) for claim in claims]
+    return answer
+
+
+def _answer(briefer: Briefer, client: Client, briefed: _Briefed | Answer) -> Answer:
+    return briefed if isinstance(briefed, Answer) else alone(briefed.given, partial(_ask, briefer, client, briefed))
+
+
+@dataclass(frozen=True, slots=True)
+class Prompted:
+    method: Method
+
+    def identity(self) -> dict[str, Any]:
+        return self.method.identity()
+
+    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: int | None) -> Generator[Answer, None, None]:
+        if not papers:
+            return
+        from sotakit.runs.session import session
+
+        with session(self.method, writer, jobs) as (briefer, client):
+            _ = self.method.tables.bundle  # loaded once, before the workers fork and the threads start
+            with closing(each_alone(partial(_briefed, briefer, writer.folder), papers, jobs)) as briefs:
+                yield from overlapped(partial(_answer, briefer, client), briefs, briefer.hosting.concurrency)
