@@ -107,14 +107,16 @@ def main() -> None:
         for name, values in found.items():
             totals[name] += values
     recall = {name: [100 * mean(totals[name, budget]) for budget in BUDGETS] for name in options.contexts}
-    print_table(["", *(f"{b:,}" for b in BUDGETS)], [[name, *(f"{x:.1f}" for x in row)] for name, row in recall.items()])
+    print_table(
+        ["", *(f"{b:,}" for b in BUDGETS)], [[name, *(f"{x:.1f}" for x in row)] for name, row in recall.items()]
+    )
     print(f"averaged over {len(totals[options.contexts[0], BUDGETS[0]])} papers")
     print(f"hints hold the triple of {100 * mean(totals['hinted']):.1f}% of {len(totals['hinted'])} gold tuples")
     for has_results, kind in ((True, "with"), (False, "without")):
         skipped = totals["skipped", has_results]
         print(f"the prefilter skips {sum(skipped)} of {len(skipped)} papers {kind} results")
-    ratios = totals["estimate"]
-    print(f"the estimate is {mean(ratios):.2f} times Mistral's count, and below it in {100 * mean(r < 1 for r in ratios):.1f}%")
+    ratio, below = mean(totals["estimate"]), mean(ratio < 1 for ratio in totals["estimate"])
+    print(f"the estimate is {ratio:.2f} times Mistral's count, and below it in {100 * below:.1f}%")
     if options.plot:
         plot(recall, options.plot)
 

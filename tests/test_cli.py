@@ -57,7 +57,7 @@ def test_read_json_has_the_contracts_keys():
 
 def test_text_from_papers_stays_text_in_the_terminal(papers, tmp_path):
     source = papers / "gated-span-tagger/paper.tex"
-    source.write_text(source.read_text().replace(r"\sys (ours)", "[red]Net[/x] :smile:X (ours)"))
+    source.write_text(source.read_text().replace(r"\sys (ours)", "My [red]Net[/x] :smile:X (ours)"))
     source.parent.rename(papers / "a\x1b[2Jb")
     done = command("extract", papers, "--out", tmp_path / "run")
     assert "[red]Net[/x] :smile:X" in done.stdout

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from sotakit.catalogue.metrics import families_of
@@ -55,6 +55,7 @@ class Names:
         return [(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)]
 
 
+@lru_cache(maxsize=50_000)
 def _resembles(alias: str, name: str, field: Field) -> bool:
     if abbreviates(key(alias), key(name)) or abbreviates(key(name), key(alias)):
         return True

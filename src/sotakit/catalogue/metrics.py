@@ -1,6 +1,7 @@
 """What can be told about a metric from its wording alone."""
 
 import re
+from functools import lru_cache
 
 METRIC_WORD = re.compile(
     r"""(?<![A-Za-z])(?:
@@ -32,10 +33,11 @@ _FAMILIES = (
 )
 
 
-def families_of(text: str) -> set[str]:
+@lru_cache(maxsize=10_000)
+def families_of(text: str) -> frozenset[str]:
     """The kinds of metric that `text` names, roughly: `Top-1` and `Overall Accuracy` are of one kind."""
     found = set()
     for word in map(str.lower, METRIC_WORD.findall(text)):
         family = next((name for start, name in _FAMILIES if word.startswith(start)), None)
         found.add(family or ("f" if re.match(r"f(?:[- _1]|score|measure)", word) else word[:3]))
-    return found
+    return frozenset(found)

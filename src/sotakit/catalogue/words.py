@@ -43,7 +43,7 @@ def key_counts(text: str, longest: int = LONGEST_KEY) -> Counter[str]:
 
 
 def abbreviates(short: str, name: str) -> bool:
-    """Of keys: `WebQ`, `TQA` and `B-4` stand for WebQuestions, TriviaQA and BLEU-4, but `CIFAR-10` not for CIFAR-100."""
+    """Of keys: `TQA` and `B-4` stand for TriviaQA and BLEU-4, but `CIFAR-10` not for CIFAR-100."""
     letters = iter(name)
     return (
         1 < len(short) < len(name)

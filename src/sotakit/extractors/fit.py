@@ -24,7 +24,7 @@ _PLAUSIBLE_ROW = 0.03
 _FARTHER = 0.7  # the worth of a name in the text about a table, beside one in the table
 # A logistic regression that tells training papers' gold scores from other numbers of the same papers, rounded.
 _WEIGHTS = {"chance": 0.8, "cell": 1.7, "dataset": 1.8, "usual_header": 1.2, "column": -1.9, "row": -0.5, "table": -1.2}
-_THRESHOLD = -1.4
+_THRESHOLD = -0.9
 
 
 @dataclass(slots=True)

@@ -10,7 +10,14 @@ from sotakit.ranking.sites import Lane
 
 _VAGUE = frozenset({"the", "of", "and", "on", "to", "with", "score", "rate", "dataset", "set"})
 _WEAK = frozenset({"mean", "average", "avg", "overall", "test", "val", "dev"})
-_SAME = {"avg": "average", "mean": "average", "acc": "accuracy", "err": "error", "validation": "val", "ppl": "perplexity"}
+_SAME = {
+    "avg": "average",
+    "mean": "average",
+    "acc": "accuracy",
+    "err": "error",
+    "validation": "val",
+    "ppl": "perplexity",
+}
 _ABBREVIATED, _AKIN = 0.6, 0.4
 
 
@@ -21,7 +28,7 @@ def _keys_in(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=5_000)
-def _header_facts(headers: tuple[str, ...]) -> tuple[set[str], set[str]]:
+def _header_facts(headers: tuple[str, ...]) -> tuple[set[str], frozenset[str]]:
     """What in the headers could be an abbreviation, and the kinds of metric that they name."""
     shorts = {key(tidy(header)) for header in headers}.union(*map(chunks, headers))
     return shorts - _VAGUE - _WEAK, families_of(" ".join(headers))
@@ -39,7 +46,7 @@ class Name:
             lead = 3 if field == "dataset" else 1  # `Cityscapes` says more than `val`
             weights = [0.5 if part in _WEAK else 1 if at else lead for at, part in enumerate(parts)]
             self.parts.append([(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)])
-        self.families = families_of(" . ".join(spellings)) if field == "metric" else set()
+        self.families = families_of(" . ".join(spellings)) if field == "metric" else frozenset()
         self._matches: dict[str, float] = {}
 
     def match(self, text: str) -> float:

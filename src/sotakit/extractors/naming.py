@@ -35,7 +35,9 @@ class Namer:
         if field not in self._loose:
             self._loose[field] = {found: known for known in reversed(names.names) for found in loose_keys(known)}
         loose = self._loose[field]
-        return next((loose[found] for found in sorted(loose_keys(name), key=lambda k: (-len(k), k)) if found in loose), name)
+        return next(
+            (loose[found] for found in sorted(loose_keys(name), key=lambda k: (-len(k), k)) if found in loose), name
+        )
 
     def __call__(self, claim: Claim) -> Claim:
         task, dataset, metric = (" ".join(name.split()) for name in (claim.task, claim.dataset, claim.metric))
