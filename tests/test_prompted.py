@@ -98,7 +98,7 @@ def test_a_tuple_from_an_example_is_not_reported_as_found(prompted, server, tmp_
 def test_many_tuples_scan_a_long_paper_once(prompted, server, tmp_path, monkeypatch):
     text = " ".join(f"Our F1 on Toy{n} is {n}.25." for n in range(3000))
     scanned, find_numbers = [], places.find_numbers
-    monkeypatch.setattr(places, "find_numbers", lambda sentence: scanned.append(sentence) or find_numbers(sentence))
+    monkeypatch.setattr(places, "find_numbers", lambda text, cell: scanned.append(text) or find_numbers(text))
     server.script(results(*(row(f"{n}.25", f"Toy{n}") for n in range(200))))
     answer = only(prompted(write(tmp_path, {"p.tex": document(text)}) / "p.tex", context="docfull", prompt="zero-shot"))
     assert [result.grounding for result in answer.results] == ["exact"] * 200

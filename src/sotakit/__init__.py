@@ -3,7 +3,20 @@
 The names in `__all__` are the public API. Everything in the subpackages is internal.
 """
 
-from sotakit.api import context, dry_run, extract, read, score, stats, submit, train_tables
+from sotakit.api import (
+    compare,
+    context,
+    dry_run,
+    ensemble,
+    extract,
+    read,
+    score,
+    stats,
+    submit,
+    sweep,
+    train_llm,
+    train_tables,
+)
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.paper import Answer, Paper, Result
 from sotakit.resources import VERSION as __version__
@@ -17,12 +30,16 @@ __all__ = [
     "SotakitError",
     "UnreadablePaper",
     "__version__",
+    "compare",
     "context",
     "dry_run",
+    "ensemble",
     "extract",
     "read",
     "score",
     "stats",
     "submit",
+    "sweep",
+    "train_llm",
     "train_tables",
 ]

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from sotakit.extractors.model import TablesModel
     from sotakit.paper import Paper
     from sotakit.runs import Run
-    from sotakit.runs.answering import Answerer
 
 AnyPath = str | os.PathLike[str]
 
@@ -23,11 +22,21 @@ def _paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]
 
 
-def _check_options(*, jobs: int | None = None, min_confidence: float | None = None) -> None:
+def _check_options(
+    *,
+    jobs: int | None = None,
+    min_confidence: float | None = None,
+    sample: int | None = None,
+    fill_failed: str | None = None,
+) -> None:
     if jobs is not None and jobs < 1:
         raise SotakitError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise SotakitError(f"--min-confidence is {min_confidence}. Give a chance from 0 to 1, such as 0.3.")
+    if sample is not None and sample < 1:
+        raise SotakitError(f"--sample is {sample}. Give 1 or more, or leave it out to take every paper.")
+    if fill_failed not in (None, "unanswerable"):
+        raise SotakitError(f"--fill-failed takes only 'unanswerable', not {fill_failed!r}.")
 
 
 def read(paper: AnyPath) -> Paper:
@@ -44,20 +53,6 @@ def _tables_model(bundle: AnyPath | None) -> TablesModel:
     from sotakit.extractors.model import TablesModel
 
     return TablesModel.of(None if bundle is None else Path(bundle))
-
-
-def _answerer(options: LLMOptions, tables: TablesModel, min_confidence: float) -> Answerer:
-    if options.model is not None:
-        from sotakit.extractors.prompted.method import Method
-        from sotakit.runs.prompting import Prompted
-
-        return Prompted(Method.of(options, tables, min_confidence))
-    if options.changed:
-        raise SotakitError(f"{options.changed[0]} is for extraction with an LLM. Add --model, or leave it out.")
-    from sotakit.extractors.embedded import EmbeddedExtractor
-    from sotakit.runs.answering import OnEveryCore
-
-    return OnEveryCore(EmbeddedExtractor(tables, min_confidence))
 
 
 def extract(
@@ -77,12 +72,12 @@ def extract(
     A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
     """
     from sotakit.readers import discover
-    from sotakit.runs.extraction import default_folder, extract_into
+    from sotakit.runs.extraction import answerer_for, default_folder, extract_into
 
     _check_options(jobs=jobs, min_confidence=min_confidence)
     paths = _paths(inputs)
     papers = discover(paths)
-    answerer = _answerer(LLMOptions(**llm), _tables_model(bundle), float(min_confidence or 0))
+    answerer = answerer_for(LLMOptions(**llm), _tables_model(bundle), float(min_confidence or 0))
     folder = default_folder(paths, answerer) if out is None else Path(out)
     return extract_into(folder, papers, answerer, jobs=jobs, overwrite=overwrite, progress=progress)
 
@@ -149,9 +144,82 @@ def submit(
     from sotakit.runs import Run
     from sotakit.scoring.selection import Selection
 
-    _check_options(min_confidence=min_confidence)
+    _check_options(min_confidence=min_confidence, fill_failed=fill_failed)
     write_submission(Run(run), Path(out), Selection(min_confidence, scored_only, raw), fill_failed)
     return Path(out)
+
+
+def compare(
+    runs: Iterable[Run | AnyPath],
+    gold: AnyPath,
+    *,
+    baseline: Run | AnyPath | None = None,
+    measure: str = "OVERALL_EXACT_f1",
+    resamples: int = 1000,
+    seed: int = 0,
+    rouge: bool = False,
+    scored_only: bool = False,
+    min_confidence: float | None = None,
+    raw: bool = False,
+    bundle: AnyPath | None = None,
+    out: AnyPath | Iterable[AnyPath] = (),
+) -> dict[str, Any]:
+    """Compares runs and submissions on the papers they share. Each file of `out` gets the format of its ending."""
+    from sotakit.experiments.comparison import Statistics, compare_paths
+    from sotakit.output.comparison_formats import format_of, write_comparison
+    from sotakit.scoring.selection import Selection
+
+    _check_options(min_confidence=min_confidence)
+    files = {path: format_of(path) for path in _paths(out)}
+    comparison = compare_paths(
+        _paths(runs),
+        Path(gold),
+        None if baseline is None else Path(baseline),
+        Selection(min_confidence, scored_only, raw),
+        _tables_model(bundle).catalogue,
+        Statistics(measure, resamples, seed, rouge),
+    )
+    for path in files:
+        write_comparison(comparison, path)
+    return comparison
+
+
+def sweep(
+    file: AnyPath,
+    *,
+    input: AnyPath | None = None,
+    gold: AnyPath | None = None,
+    out: AnyPath | None = None,
+    base_url: str | None = None,
+    sample: int | None = None,
+    fill_failed: str | None = None,
+    jobs: int | None = None,
+    dry_run: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Any]:
+    """Runs what is left of a sweep and returns its ranking; with `dry_run`, the calls and cost that this would take."""
+    from sotakit.experiments.sweep import job
+
+    _check_options(jobs=jobs, sample=sample, fill_failed=fill_failed)
+    flags = {
+        "input": input,
+        "gold": gold,
+        "out": out,
+        "base_url": base_url,
+        "sample": sample,
+        "fill_failed": fill_failed,
+    }
+    overrides = {name: value for name, value in flags.items() if value is not None}
+    return job.sweep(Path(file), overrides, jobs, progress, dry_run=dry_run)
+
+
+def ensemble(
+    runs: Iterable[Run | AnyPath], out: AnyPath | None = None, *, min_votes: int | None = None, overwrite: bool = False
+) -> Run:
+    """Makes a new run by vote. Where names are tied, the earlier run's win."""
+    from sotakit.experiments.ensemble import make_ensemble
+
+    return make_ensemble(_paths(runs), None if out is None else Path(out), min_votes, overwrite=overwrite)
 
 
 def stats(folder: AnyPath, *, top: int = 10, jobs: int | None = None) -> dict[str, Any]:
@@ -169,3 +237,27 @@ def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: in
     _check_options(jobs=jobs)
     train(_paths(folders), Path(out), jobs)
     return Path(out)
+
+
+def train_llm(
+    folders: AnyPath | Iterable[AnyPath],
+    out: AnyPath | None = None,
+    *,
+    jsonl: AnyPath | None = None,
+    bundle: AnyPath | None = None,
+    jobs: int | None = None,
+    **tuning: Any,
+) -> Path:
+    """Fine-tunes an LLM into the folder `out`, or with `jsonl` only writes the instruction set. Returns that path.
+
+    The command's other flags are keywords: `model=`, `context=`, `prompt=`, `only_shown_scores=`, `merge=`.
+    """
+    from sotakit.training.llm import job
+    from sotakit.training.llm.options import TuningOptions
+
+    _check_options(jobs=jobs)
+    if jsonl is not None and out is not None:
+        raise SotakitError("--jsonl writes the examples and trains nothing, so --out has no use. Give one of them.")
+    work, path = (job.tune, Path(out or "runs/llm-model")) if jsonl is None else (job.write_jsonl, Path(jsonl))
+    work(_paths(folders), path, TuningOptions(**tuning), _tables_model(bundle), jobs)
+    return path

@@ -22,9 +22,10 @@ class Definition(BaseModel):
 Defined = TypeVar("Defined", bound=Definition)
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), list(choices), 1)
-    return f" (did you mean {close[0]}?)" if close else ""
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    spellings = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), sorted(spellings), 1, cutoff)
+    return f" (did you mean {spellings[close[0]]}?)" if close else ""
 
 
 def locate(given: str, folder: str, ending: str) -> Path:
@@ -59,9 +60,13 @@ def _keys_of(kind: type[Definition]) -> set[str]:
 
 def _described(fault: Any, kind: type[Definition]) -> str:
     where = ".".join(str(step + 1 if isinstance(step, int) else step) for step in fault["loc"])
-    if fault["type"] == "extra_forbidden":
-        return f"{where} is not a known key{nearest(str(fault['loc'][-1]), _keys_of(kind))}"
-    return f"{where}: {fault['msg'].removeprefix('Value error, ')}"
+    if fault["type"] != "extra_forbidden":
+        return f"{where}: {fault['msg'].removeprefix('Value error, ')}"
+    key, keys = str(fault["loc"][-1]), _keys_of(kind)
+    if key not in keys:
+        return f"{where} is not a known key{nearest(key, keys, 0)}"
+    is_top_level = key in kind.model_fields
+    return f"{where} is out of place; {key} belongs {'above the first table' if is_top_level else 'in another table'}"
 
 
 def load_definition(path: Path, kind: type[Defined]) -> Defined:

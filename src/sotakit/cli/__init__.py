@@ -1,5 +1,6 @@
 """The command line: one thin file a command."""
 
+import gc
 import io
 import logging
 import os
@@ -8,13 +9,16 @@ from typing import Annotated
 
 import typer
 
-from sotakit.cli import calls, context, extract, read, score, stats, submit, train
+from sotakit.cli import calls, compare, context, ensemble, extract, read, score, stats, submit, sweep, train
 from sotakit.cli.common import NOTHING_DONE, say
 from sotakit.errors import SotakitError
 from sotakit.resources import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (extract.extract, read.read, context.context, calls.calls, score.score, submit.submit, stats.stats):
+for command in (
+    *(extract.extract, read.read, context.context, calls.calls, score.score, submit.submit),
+    *(sweep.sweep, compare.compare, ensemble.ensemble, stats.stats),
+):
     app.command()(command)
 app.add_typer(train.app, name="train")
 
@@ -33,12 +37,21 @@ def _root(
 
 
 class _ToStderr(logging.Handler):
+    """Says each thing once, since every cell of a sweep would repeat it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            say(("warning: " if record.levelno >= logging.WARNING else "") + message)
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # papers run in parallel, not matrices
+    gc.set_threshold(50_000)  # a paper is many small objects, and they hold no cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     log = logging.getLogger("sotakit")

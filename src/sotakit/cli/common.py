@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from sotakit.output.text import harmless
+from sotakit.runs import Run
 
 SOME_FAILED, NOTHING_DONE = 1, 2
 
@@ -17,6 +18,11 @@ ScoredOnly = Annotated[bool, typer.Option("--scored-only", help="Leave out resul
 Raw = Annotated[bool, typer.Option("--raw", help="Take what the LLM claimed, without naming or grounding.")]
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Papers, or folders of papers.")]
 Bundle = Annotated[Path | None, typer.Option(metavar="DIR", help="A model made by `train tables`.")]
+Gold = Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of <id>/annotations.json or .txt.")]
+FillFailed = Annotated[str | None, typer.Option(metavar="unanswerable", help="What to submit for papers that failed.")]
+RunFolder = Annotated[Path | None, typer.Option(metavar="RUN", help="The run's folder; by default, under runs/.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Discard the run at --out and start afresh.")]
+Everything = Annotated[bool, typer.Option("--all", help="Print every paper and every stored result.")]
 Threshold = Annotated[
     float | None,
     typer.Option(metavar="P", help="Take the results of at least this confidence, instead of the tuned selection."),
@@ -33,3 +39,20 @@ def print_json(data: Any) -> None:
 
 def show(text: str) -> None:
     print(harmless(text))
+
+
+def present(run: Run, *, everything: bool, as_json: bool, is_filtered: bool = False) -> None:
+    """Prints a run that a command has made, and exits with 1 if any paper is unanswered."""
+    from sotakit.output import terminal
+    from sotakit.output.run_notes import PAPERS_SHOWN, closing_notes
+
+    answers, console = list(run.answers.values()), terminal.console()
+    for answer in answers if everything or as_json else answers[:PAPERS_SHOWN]:
+        if as_json:
+            print_json(answer.to_dict())
+        else:
+            terminal.print_answer(console, answer, everything=everything or is_filtered)
+    for note in closing_notes(run, all_shown=everything or as_json):
+        say(note)
+    if not all(answer.answered for answer in answers):
+        raise typer.Exit(SOME_FAILED)

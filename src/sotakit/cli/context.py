@@ -4,10 +4,11 @@ import typer
 
 from sotakit import api
 from sotakit.cli.common import NOTHING_DONE, SOME_FAILED, AsJson, Bundle, Inputs, Jobs, print_json, say, show
-from sotakit.cli.llm_flags import with_llm_flags
+from sotakit.cli.flags import with_flags
+from sotakit.llm.options import LLMOptions
 
 
-@with_llm_flags("context", "context_tokens", "model", "base_url", "api_key_env", "window", "tokenizer")
+@with_flags(LLMOptions, "context", "context_tokens", "model", "base_url", "api_key_env", "window", "tokenizer")
 def context(inputs: Inputs, jobs: Jobs = None, bundle: Bundle = None, as_json: AsJson = False, **llm: Any) -> None:
     """Show what an LLM would be shown of each paper."""
     from sotakit.output.llm_text import context_text

@@ -1,11 +1,24 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from sotakit import api
-from sotakit.cli.common import SOME_FAILED, AsJson, Bundle, Inputs, Jobs, print_json, say, show
-from sotakit.cli.llm_flags import with_llm_flags
+from sotakit.cli.common import (
+    SOME_FAILED,
+    AsJson,
+    Bundle,
+    Everything,
+    Inputs,
+    Jobs,
+    Overwrite,
+    RunFolder,
+    present,
+    print_json,
+    say,
+    show,
+)
+from sotakit.cli.flags import with_flags
+from sotakit.llm.options import LLMOptions
 
 
 def _dry_run(forecast: dict[str, Any], as_json: bool) -> None:
@@ -21,17 +34,17 @@ def _dry_run(forecast: dict[str, Any], as_json: bool) -> None:
         raise typer.Exit(SOME_FAILED)
 
 
-@with_llm_flags()
+@with_flags(LLMOptions)
 def extract(
     inputs: Inputs,
-    out: Annotated[Path | None, typer.Option(metavar="RUN", help="The run's folder; by default, under runs/.")] = None,
+    out: RunFolder = None,
     jobs: Jobs = None,
     min_confidence: Annotated[
         float | None, typer.Option(metavar="P", help="Keep only results of at least this confidence.")
     ] = None,
     bundle: Bundle = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Discard the run at --out and start afresh.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="Print every paper and every stored result.")] = False,
+    overwrite: Overwrite = False,
+    everything: Everything = False,
     as_json: AsJson = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show an LLM run's prompt and cost; call nothing.")
@@ -39,9 +52,7 @@ def extract(
     **llm: Any,
 ) -> None:
     """Extract (Task, Dataset, Metric, Score) results from papers. The same command again resumes."""
-    from sotakit.output import terminal
     from sotakit.output.progress import progress_bar
-    from sotakit.output.run_notes import PAPERS_SHOWN, closing_notes
 
     if dry_run:
         _dry_run(api.dry_run(inputs, jobs=jobs, bundle=bundle, **llm), as_json)
@@ -49,13 +60,4 @@ def extract(
     with progress_bar() as progress:
         llm |= {"jobs": jobs, "min_confidence": min_confidence, "bundle": bundle, "overwrite": overwrite}
         run = api.extract(inputs, out, progress=progress, **llm)
-    answers, console = list(run.answers.values()), terminal.console()
-    for answer in answers if everything or as_json else answers[:PAPERS_SHOWN]:
-        if as_json:
-            print_json(answer.to_dict())
-        else:
-            terminal.print_answer(console, answer, everything=everything or min_confidence is not None)
-    for note in closing_notes(run, all_shown=everything or as_json):
-        say(note)
-    if not all(answer.answered for answer in answers):
-        raise typer.Exit(SOME_FAILED)
+    present(run, everything=everything, as_json=as_json, is_filtered=min_confidence is not None)

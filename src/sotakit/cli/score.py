@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import AsJson, Raw, ScoredOnly, Threshold, print_json
+from sotakit.cli.common import AsJson, Gold, Raw, ScoredOnly, Threshold, print_json
 
 
 def score(
     source: Annotated[Path, typer.Argument(metavar="RUN_OR_SUBMISSION", help="A run, a submission folder or a zip.")],
-    gold: Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of <id>/annotations.json or .txt.")],
+    gold: Gold,
     scored_only: ScoredOnly = False,
     min_confidence: Threshold = None,
     raw: Raw = False,

@@ -4,15 +4,13 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import Raw, ScoredOnly, Threshold, say
+from sotakit.cli.common import FillFailed, Raw, ScoredOnly, Threshold, say
 
 
 def submit(
     run: Annotated[Path, typer.Argument(help="A folder made by `extract`.")],
     out: Annotated[Path, typer.Option(metavar="FILE.zip", help="The zip to write.")],
-    fill_failed: Annotated[
-        str | None, typer.Option(metavar="unanswerable", help="What to submit for papers that failed.")
-    ] = None,
+    fill_failed: FillFailed = None,
     scored_only: ScoredOnly = False,
     min_confidence: Threshold = None,
     raw: Raw = False,

@@ -22,6 +22,10 @@ def claimed_by(claim: Claim) -> dict[str, str | None]:
     return {name: getattr(claim, name) for name in (*FIELDS, "score", "model")}
 
 
+def result_id(paper: str, task: str, dataset: str, metric: str, score: str | None) -> str:
+    return hashlib.sha256(f"{paper}\n{json.dumps([task, dataset, metric, score])}".encode()).hexdigest()[:16]
+
+
 class Grounder:
     def __init__(self, paper: Paper, chances: Chances, namer: Namer, metric_headers: TermIndex | None = None) -> None:
         self.namer = namer
@@ -38,7 +42,8 @@ class Grounder:
             rated = [(fit_of(place.site), place) for place in places if place.number.unit in (number.unit, "")]
             return max(rated, key=lambda pair: (pair[0] > 0, _is_in(pair[1], claim.cited), pair[0]), default=(0, None))
 
-        fit, literal = best(self.places.with_value(number.value)[:_MOST_PLACES])
+        equal = [place for place in self.places.with_value(number.value) if place.number.value == number.value]
+        fit, literal = best(equal[:_MOST_PLACES])
         if fit:
             return "exact", literal
         for scale in (100, 0.01):
@@ -56,13 +61,12 @@ class Grounder:
             grounding, place = self._locate(number, claim, Fit(self.layout, said, claim))
         site = place.site if place else None
         score = place.number.text if place else None
-        identity = json.dumps([claim.task, claim.dataset, claim.metric, score])
         mentions = self.mentions.of(claim, place)
         wording = {span.label: span.text for span in mentions if span.label != "model"}
         if site and site.cell and site.lane.header:
             wording["header"] = site.lane.header
         return Result(
-            id=hashlib.sha256(f"{self.places.paper.id}\n{identity}".encode()).hexdigest()[:16],
+            id=result_id(self.places.paper.id, claim.task, claim.dataset, claim.metric, score),
             task=claim.task,
             dataset=claim.dataset,
             metric=claim.metric,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from sotakit.catalogue import Catalogue
 from sotakit.extractors.fit import Chances
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
@@ -36,6 +37,11 @@ class TablesModel:
     @property
     def bundle(self) -> bundles.Bundle:
         return _loaded(self.folder, self.fingerprint)[0]
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """Read alone, which is quicker than the whole bundle."""
+        return bundles.load_catalogue(self.folder)
 
     @property
     def namer(self) -> Namer:

@@ -17,13 +17,15 @@ class Request:
     temperature: float | None = 0
     reply_format: str = "schema"
     schema: dict[str, Any] = field(default_factory=dict)
-    sample: int = 0  # keeps the repeats of a sampled request apart
+    sample: int = 0  # keeps the samples of one vote apart
     prompt_tokens: int = 0  # by our own count
+    repeat: int = 1  # keeps the repeats of a whole run apart
 
     def key(self, backend: dict[str, Any]) -> str:
         """A hash of everything that changes the answer."""
         asked = [backend, self.messages, self.reply_tokens, self.temperature, self.reply_format, self.schema]
-        return hashlib.sha256(json.dumps([*asked, self.sample], sort_keys=True).encode()).hexdigest()
+        draw = [self.sample] if self.repeat == 1 else [self.sample, self.repeat]
+        return hashlib.sha256(json.dumps(asked + draw, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,13 @@ class Client:
     def _log(self, about: dict[str, Any], request: Request, reply: Reply | None, **outcome: Any) -> None:
         asked = {"sample": request.sample, "messages": request.messages, "temperature": request.temperature}
         asked |= {"max_reply_tokens": request.reply_tokens, "counted_tokens": request.prompt_tokens}
-        defaults = {"reply": asdict(reply) if reply else None, "cached": False, "cost": 0.0, "error": None}
+        defaults = {
+            "reply": asdict(reply) if reply else None,
+            "cached": False,
+            "cost": 0.0,
+            "saved": 0.0,
+            "error": None,
+        }
         self.record(about | asked | defaults | outcome)
 
     def _send(self, key: str, request: Request, about: dict[str, Any]) -> Reply:
@@ -80,7 +86,7 @@ class Client:
             turn = self._turns.setdefault(key, threading.Semaphore())
         with turn:
             if reply := self.cache.get(key):
-                self._log(about, request, reply, cached=True)
+                self._log(about, request, reply, cached=True, saved=self.tariff.cost(request, reply))
                 return reply
             reply = self._send(key, request, about)
             self.cache.put(key, reply)

@@ -1,6 +1,7 @@
 """Writes a run as a submission to the shared task."""
 
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from sotakit.errors import SotakitError
@@ -10,11 +11,12 @@ from sotakit.runs import Run
 from sotakit.scoring.selection import Selection
 
 
-def write_submission(run: Run, out: Path, selection: Selection, fill_failed: str | None) -> None:
-    if fill_failed not in (None, UNANSWERABLE):
-        raise SotakitError(f"--fill-failed takes only {UNANSWERABLE!r}, not {fill_failed!r}.")
+def write_submission(
+    run: Run, out: Path, selection: Selection, fill_failed: str | None, papers: Iterable[str] | None = None
+) -> None:
     selection.check(run)
-    unanswered = [answer.paper for answer in run.answers.values() if not answer.answered]
+    answers = run.answers if papers is None else {paper: run.answers[paper] for paper in papers}
+    unanswered = [answer.paper for answer in answers.values() if not answer.answered]
     if unanswered and fill_failed is None:
         raise SotakitError(
             f"{run.path}: {len(unanswered)} paper(s) failed or are pending ({', '.join(unanswered[:5])}). Run the "
@@ -25,7 +27,7 @@ def write_submission(run: Run, out: Path, selection: Selection, fill_failed: str
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with replacing(out) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-            for paper, answer in sorted(run.answers.items()):
+            for paper, answer in sorted(answers.items()):
                 member = zipfile.ZipInfo(f"{paper}/annotations.json")  # its fixed date makes equal runs equal files
                 member.external_attr = 0o644 << 16
                 text = selection.annotation(answer).text if answer.answered else UNANSWERABLE

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sotakit.output.figures import dollars
+
 Record = Mapping[str, Any]
 
 
 def _dollars(cost: float | None) -> str:
-    return "price unknown" if cost is None else f"${cost:,.4f}" if cost < 1 else f"${cost:,.2f}"
+    return dollars(cost, "price unknown")
 
 
 def context_text(shown: Record) -> str:

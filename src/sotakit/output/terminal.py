@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from sotakit.output import tables
 from sotakit.output.text import harmless
 from sotakit.paper import Answer, Paper, Result
 from sotakit.scoring.measures import FIELDS
@@ -35,6 +36,17 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], numeric: Se
     for row in rows:
         table.add_row(*map(plain, row))
     return table
+
+
+def print_tables(out: Console, shown: Iterable[tables.Table]) -> None:
+    for table in shown:
+        out.print(plain(table.title, "bold"))
+        grid = _table(table.headers, table.rows)
+        for column in grid.columns[table.labels :]:
+            column.justify = "right"
+        grid.collapse_padding = False
+        out.print(grid)
+        out.print(plain(f"{table.note}\n", "dim"))
 
 
 def _where(result: Result) -> str:

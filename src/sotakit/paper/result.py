@@ -40,9 +40,10 @@ class Result:
     wording: dict[str, str] = field(default_factory=dict)  # the paper's own words for task, dataset and metric
     score_confidence: float | None = None  # the chance that a curator lists this number, under whatever names
     claimed: dict[str, str | None] | None = None  # what an outside source said, before grounding and naming
+    votes: int | None = None  # in an ensemble, how many runs give this result
 
     def to_dict(self) -> dict[str, Any]:
-        return plain_dict(self) | {
+        return {name: value for name, value in plain_dict(self).items() if name != "votes" or value} | {
             "evidence": self.evidence.to_dict() if self.evidence else None,
             "mentions": [{"label": s.label, "start": s.start, "end": s.end, "text": s.text} for s in self.mentions],
         }

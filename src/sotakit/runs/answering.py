@@ -11,7 +11,8 @@ from sotakit.errors import PaperFailure, SotakitError, UnreadablePaper
 from sotakit.executors import run_each
 from sotakit.extractors import Extractor
 from sotakit.paper import Answer, Paper
-from sotakit.readers import PaperInput, digest, read_with_parts
+from sotakit.readers import PaperInput
+from sotakit.runs.shelf import parsed
 from sotakit.runs.store import store_paper
 from sotakit.runs.writer import RunWriter
 
@@ -50,11 +51,7 @@ def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
 
 def read_into(folder: Path, given: PaperInput) -> tuple[Paper, dict[str, Any]]:
     """Reads a paper and stores it in the run. Returns it with its answer's `source`."""
-    paper, parts = read_with_parts(given)
-    try:
-        sha256 = digest(given.path, parts)
-    except OSError as error:
-        raise UnreadablePaper(f"{given.path}: it changed while it was read ({error.strerror}). Try again.") from error
+    paper, sha256, parts = parsed(given)
     store_paper(folder, paper, sha256)
     return paper, {"path": os.path.abspath(given.path), "sha256": sha256, "parts": parts}
 

@@ -9,14 +9,28 @@ from contextlib import closing
 from pathlib import Path
 
 from sotakit.errors import SotakitError, UnreadablePaper
+from sotakit.extractors.embedded import EmbeddedExtractor
+from sotakit.extractors.model import TablesModel
+from sotakit.llm.options import LLMOptions
 from sotakit.readers import PaperInput, digest
-from sotakit.runs.answering import Answerer
+from sotakit.runs.answering import Answerer, OnEveryCore
 from sotakit.runs.store import Run, paper_file
 from sotakit.runs.writer import RunWriter, writing
 
 Progress = Callable[[int, int], None]  # papers done, and papers to do
 
 log = logging.getLogger("sotakit")
+
+
+def answerer_for(options: LLMOptions, tables: TablesModel, min_confidence: float) -> Answerer:
+    if options.model is not None:
+        from sotakit.extractors.prompted.method import Method
+        from sotakit.runs.prompting import Prompted
+
+        return Prompted(Method.of(options, tables, min_confidence))
+    if options.changed:
+        raise SotakitError(f"{options.changed[0]} is for extraction with an LLM. Add --model, or leave it out.")
+    return OnEveryCore(EmbeddedExtractor(tables, min_confidence))
 
 
 def default_folder(inputs: Sequence[Path], answerer: Answerer) -> Path:
@@ -47,24 +61,23 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
 
 
-def _plan(writer: RunWriter, papers: list[PaperInput]) -> list[PaperInput]:
+def _plan(writer: RunWriter, papers: list[PaperInput], is_instalment: bool) -> list[PaperInput]:
     """What is left to do. Whatever differs from the last time is said aloud."""
     answered = [given for given in papers if given.id in writer.stored and writer.stored[given.id].answered]
     changed = [given.id for given in answered if _has_changed(writer, given)]
     whole = {g.id for g in answered if paper_file(writer.folder, g.id, writer.stored[g.id].source["sha256"]).is_file()}
     done = whole - set(changed)
     ids, earlier = {given.id for given in papers}, set(writer.info.get("papers", ()))
-    notices = {
-        "changed since they were extracted, so they are done again": changed,
-        "are new to this run and are added to it": sorted(ids - earlier) if earlier else [],
-        "of this run are not in this input; their answers are kept": sorted(earlier - ids),
-    }
+    notices = {"changed since they were extracted, so they are done again": changed}
+    if earlier and not is_instalment:
+        notices["are new to this run and are added to it"] = sorted(ids - earlier)
+        notices["of this run are not in this input; their answers are kept"] = sorted(earlier - ids)
     for notice, names in notices.items():
         if names:
             log.warning("%d paper(s) %s: %s", len(names), notice, _some(names))
     if writer.damaged_lines:
         log.warning("%d damaged line(s) of results are dropped; their papers are done again", len(writer.damaged_lines))
-    if done:
+    if done and not is_instalment:
         log.info("resuming: %d of %d papers are already done", len(done), len(papers))
     writer.begin(list(ids), [given.id for given in answered if given.id not in done])
     return [given for given in papers if given.id not in done]
@@ -78,9 +91,11 @@ def extract_into(
     jobs: int | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
+    is_instalment: bool = False,
 ) -> Run:
+    """`is_instalment` says that the run is given its papers a part at a time, so that other papers are no news."""
     with writing(folder, answerer.identity(), overwrite=overwrite) as writer:
-        to_do = _plan(writer, papers)
+        to_do = _plan(writer, papers, is_instalment)
         with closing(answerer.answers(writer, to_do, jobs)) as answers:
             for count, answer in enumerate(answers, 1):
                 writer.append(answer)

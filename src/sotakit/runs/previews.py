@@ -8,7 +8,8 @@ from typing import Any
 
 from sotakit.contexts import ContextDefinition, fit, load_context, select
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.briefing import Briefer, Plan
+from sotakit.extractors.prompted.briefing import Briefer, Plan, Question
+from sotakit.extractors.prompted.conversation import request_for
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method, endpoint_of
 from sotakit.extractors.prompted.pool import Pool
@@ -18,6 +19,7 @@ from sotakit.llm.tokens import Tokenizer
 from sotakit.paper import Answer
 from sotakit.readers import PaperInput, read_paper
 from sotakit.runs.answering import each_alone
+from sotakit.runs.shelf import parsed
 
 _USUAL_REPLY = 300  # tokens: about five results
 _USUAL_PROMPT = 1000  # tokens beside the context
@@ -78,10 +80,20 @@ def contexts_of(
 
 
 def _planned(briefer: Briefer, given: PaperInput) -> tuple[str, Plan | None]:
-    return given.id, briefer.brief(read_paper(given)).plan
+    return given.id, briefer.brief(parsed(given).paper).plan
 
 
-def dry_run(papers: list[PaperInput], method: Method, jobs: int | None) -> dict[str, Any]:
+def _request_keys(method: Method, plan: Plan) -> Iterator[tuple[Question, str]]:
+    options = method.options
+    backend = method.preset.identity(method.endpoint and method.endpoint.url)
+    for question in plan.questions:
+        for sample in range(options.samples):
+            yield question, request_for(method, plan, question, sample).key(backend)
+
+
+def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: set[str] | None = None) -> dict[str, Any]:
+    """Equal requests count once. `sent` carries them from one forecast to the next."""
+    sent = set() if sent is None else sent
     options, prices = method.options, method.preset.prices
     hosting = Hosting.of(options, method.preset, method.endpoint, None)
     pool = Pool.of(method.examples, "", None, jobs) if options.examples and method.examples else None
@@ -97,11 +109,13 @@ def dry_run(papers: list[PaperInput], method: Method, jobs: int | None) -> dict[
             totals["prefiltered"] += 1
             continue
         first = min(filter(None, (first, (paper, plan.questions[0].prompt))))
-        calls = len(plan.questions) * options.samples
-        totals["calls"] += calls
-        totals["prompt_tokens"] += sum(question.tokens for question in plan.questions) * options.samples
-        totals["usual_reply_tokens"] += min(_USUAL_REPLY, plan.reply_tokens) * calls
-        totals["max_reply_tokens"] += plan.reply_tokens * calls
+        for question, key in _request_keys(method, plan):
+            if key not in sent:
+                sent.add(key)
+                totals["calls"] += 1
+                totals["prompt_tokens"] += question.tokens
+                totals["usual_reply_tokens"] += min(_USUAL_REPLY, plan.reply_tokens)
+                totals["max_reply_tokens"] += plan.reply_tokens
     costs = {
         name: round(prices.cost(totals["prompt_tokens"], totals[replies], batch=options.batch), 6) if prices else None
         for name, replies in (("cost", "usual_reply_tokens"), ("max_cost", "max_reply_tokens"))

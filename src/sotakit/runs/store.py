@@ -91,6 +91,10 @@ class Run:
         return f"Run({str(self.path)!r})"
 
     @property
+    def is_prompted(self) -> bool:
+        return bool(self.info["settings"].get("extractor") == "prompted")
+
+    @property
     def answers(self) -> dict[str, Answer]:
         """By paper id. A paper that the run was given but has not reached is `pending`."""
         if self._answers is None:

@@ -3,42 +3,36 @@
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
-from sotakit.readers.annotations import KEYS, Entry
+from sotakit.readers.annotations import KEYS, Annotation, Entry
+
+Counts = NDArray[np.floating[Any]]  # the last axis is laid out as `counts_of` returns it
 
 FIELDS = tuple(name.upper() for name in KEYS)
+ACCURACY = "CLASSIFY_GeneralAcc"
+ROUGE = ("SUMMARY_R1", "SUMMARY_R2", "SUMMARY_RL", "SUMMARY_RLsum")
+_KINDS = ("EXACT", "INEXACT")
+_TALLIES = (*(f"{field}_{kind}" for field in FIELDS for kind in _KINDS), "TUPLE")
+_ROUGE_AT = 2 + 3 * len(_TALLIES)
 _NUMBER = re.compile(r"\d+\.\d+|\d+")
 _NO_VALUE = ("", "-")
 _INEXACT_RATIO = 80
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
-    matched: int = 0
-    predicted: int = 0
-    gold: int = 0
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.matched + other.matched, self.predicted + other.predicted, self.gold + other.gold)
-
-    @property
-    def precision(self) -> float:
-        return self.matched / self.predicted if self.predicted else 0.0
-
-    @property
-    def recall(self) -> float:
-        return self.matched / self.gold if self.gold else 0.0
-
-
-def harmonic_mean(precision: float, recall: float) -> float:
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
-
-
+@lru_cache(maxsize=100_000)
 def _normal(entry: Entry) -> Entry:
     return Entry(*(value.strip().lower() for value in entry))
+
+
+@lru_cache(maxsize=100_000)
+def _pairing_text(entry: Entry) -> str:
+    return json.dumps({"LEADERBOARD": dict(zip(KEYS, entry, strict=True))}).strip().lower()
 
 
 def _pairs(gold: list[Entry], predicted: list[Entry]) -> list[tuple[Entry, Entry]]:
@@ -46,10 +40,7 @@ def _pairs(gold: list[Entry], predicted: list[Entry]) -> list[tuple[Entry, Entry
 
     if not gold or not predicted:
         return []
-    gold_texts, predicted_texts = (
-        [json.dumps({"LEADERBOARD": dict(zip(KEYS, entry, strict=True))}).strip().lower() for entry in side]
-        for side in (gold, predicted)
-    )
+    gold_texts, predicted_texts = (list(map(_pairing_text, side)) for side in (gold, predicted))
     ratios = process.cdist(gold_texts, predicted_texts, scorer=fuzz.ratio, dtype="float64").round()
     rows, columns = linear_sum_assignment(100 - ratios)
     return [(_normal(gold[row]), _normal(predicted[column])) for row, column in zip(rows, columns, strict=True)]
@@ -60,37 +51,51 @@ def whole_tuples(entries: list[Entry]) -> set[tuple[str, str, str, float]]:
     return {(entry.task, entry.dataset, entry.metric, float(number[0])) for entry, number in numbered if number}
 
 
-def tally_paper(gold: list[Entry], predicted: list[Entry]) -> dict[str, Tally]:
-    """Counts for `TASK_EXACT` to `SCORE_INEXACT`, and for `TUPLE`."""
-    pairs = _pairs(gold, predicted)
-    tallies = {}
+def counts_of(gold: Annotation, answer: Annotation | None, rouge: tuple[float, ...] = ()) -> list[float]:
+    """One paper; whether it is classed right; matched, predicted and gold for each tally; then any ROUGE.
+
+    An answer of None is a failure: wrong for accuracy, and without tuples.
+    """
+    predicted = answer.entries if answer else []
+    counts: list[float] = [1, answer is not None and answer.answerable == gold.answerable]
+    pairs, sides = _pairs(gold.entries, predicted), (predicted, gold.entries)
     for place, field in enumerate(FIELDS):
         values = [(a[place], b[place]) for a, b in pairs if a[place] not in _NO_VALUE and b[place] not in _NO_VALUE]
-        sizes = [sum(entry[place].strip() not in _NO_VALUE for entry in side) for side in (predicted, gold)]
-        tallies[f"{field}_EXACT"] = Tally(sum(a == b for a, b in values), *sizes)
+        sizes = [sum(entry[place].strip() not in _NO_VALUE for entry in side) for side in sides]
+        counts += [sum(a == b for a, b in values), *sizes]
         if field == "SCORE":
             close = sum((Counter(_NUMBER.findall(a)) & Counter(_NUMBER.findall(b))).total() for a, b in values)
-            sizes = [sum(len(_NUMBER.findall(entry.score)) for entry in side) for side in (predicted, gold)]
+            sizes = [sum(len(_NUMBER.findall(entry.score)) for entry in side) for side in sides]
         else:
             close = sum(round(fuzz.ratio(a, b)) >= _INEXACT_RATIO for a, b in values)
-        tallies[f"{field}_INEXACT"] = Tally(close, *sizes)
-    ours, theirs = whole_tuples(predicted), whole_tuples(gold)
-    return tallies | {"TUPLE": Tally(len(ours & theirs), len(ours), len(theirs))}
+        counts += [close, *sizes]
+    ours, theirs = map(whole_tuples, sides)
+    return [*counts, len(ours & theirs), len(ours), len(theirs), *rouge]
 
 
-def _percents(name: str, precision: float, recall: float) -> dict[str, float]:
-    shares = {"f1": harmonic_mean(precision, recall), "precision": precision, "recall": recall}
-    return {f"{name}_{measure}": round(100 * share, 2) for measure, share in shares.items()}
+def _share(part: Counts, whole: Counts) -> Counts:
+    shares: Counts = np.divide(part, whole, out=np.zeros_like(part, float), where=whole != 0)
+    return shares
 
 
-def summarise(papers: list[dict[str, Tally]]) -> dict[str, float]:
-    totals = {name: sum((paper[name] for paper in papers), Tally()) for name in tally_paper([], [])}
-    whole = totals.pop("TUPLE")
-    scores: dict[str, float] = {}
-    for name, tally in totals.items():
-        scores |= _percents(name, tally.precision, tally.recall)
-    for kind in ("EXACT", "INEXACT"):
-        tallies = [totals[f"{field}_{kind}"] for field in FIELDS]
-        precision, recall = sum(t.precision for t in tallies) / 4, sum(t.recall for t in tallies) / 4
-        scores |= _percents(f"OVERALL_{kind}", precision, recall)
-    return scores | _percents("TUPLE", whole.precision, whole.recall)
+def measures_of(totals: Counts) -> dict[str, Counts]:
+    """Every measure, in percent, of counts summed over papers. Leading axes are kept, so resamples go all at once."""
+    papers, right, *tallied = np.moveaxis(totals, -1, 0)
+    shares = {ACCURACY: _share(right, papers)}
+    shares |= {name: _share(total, papers) for name, total in zip(ROUGE, tallied[_ROUGE_AT - 2 :], strict=False)}
+    rates = {
+        name: (_share(tallied[3 * at], tallied[3 * at + 1]), _share(tallied[3 * at], tallied[3 * at + 2]))
+        for at, name in enumerate(_TALLIES)
+    }
+    whole = rates.pop("TUPLE")
+    for kind in _KINDS:
+        precision, recall = np.mean([rates[f"{field}_{kind}"] for field in FIELDS], axis=0)
+        rates[f"OVERALL_{kind}"] = precision, recall
+    for name, (precision, recall) in (rates | {"TUPLE": whole}).items():
+        f1 = _share(2 * precision * recall, precision + recall)
+        shares |= {f"{name}_f1": f1, f"{name}_precision": precision, f"{name}_recall": recall}
+    return {name: 100 * share for name, share in shares.items()}
+
+
+def measure_names(*, rouge: bool) -> list[str]:
+    return list(measures_of(np.zeros(_ROUGE_AT + len(ROUGE) * rouge)))

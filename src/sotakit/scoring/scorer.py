@@ -2,7 +2,10 @@
 
 import logging
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from sotakit.errors import SotakitError
 from sotakit.readers.annotations import (
@@ -15,26 +18,43 @@ from sotakit.readers.annotations import (
 )
 from sotakit.runs import Run
 from sotakit.runs.store import is_run
-from sotakit.scoring.measures import summarise, tally_paper
-from sotakit.scoring.rouge import mean_rouge
+from sotakit.scoring.measures import Counts, counts_of, measures_of
+from sotakit.scoring.rouge import rouge_of
 from sotakit.scoring.selection import Selection
 
 Scores = dict[str, float]
+Pairs = list[tuple[Annotation, Annotation | None]]  # gold and prediction; None is a failure
 
 log = logging.getLogger("sotakit")
 _MISSING_FILE = Annotation("", [Entry("", "", "", "")], True)  # what the official scorer puts in its place
 
 
-def measure(pairs: list[tuple[Annotation, Annotation | None]], *, rouge: bool = True) -> Scores:
-    """Scores (gold, prediction) pairs. None is a failure: wrong for accuracy, 0 for ROUGE, and without tuples."""
-    right = sum(answer is not None and answer.answerable == gold.answerable for gold, answer in pairs)
-    scores = {"CLASSIFY_GeneralAcc": round(100 * right / len(pairs), 2)}
-    if rouge:
-        scores |= mean_rouge([(gold.text, answer.text if answer else "") for gold, answer in pairs])
-    return scores | summarise([tally_paper(gold.entries, answer.entries if answer else []) for gold, answer in pairs])
+@dataclass(frozen=True, slots=True)
+class Predictions:
+    """What a run or a submission says of each paper that has gold, by the gold's ids."""
+
+    by_paper: dict[str, Annotation | None]
+    own_ids: dict[str, str]
+    run: Run | None
 
 
-def _gold_ids(papers: list[str], gold: dict[str, Annotation], source: Path) -> dict[str, str]:
+def paper_counts(pairs: Pairs, *, rouge: bool) -> Counts:
+    """A row for each paper."""
+    return np.array(
+        [
+            counts_of(gold, answer, rouge_of(gold.text, answer.text if answer else "") if rouge else ())
+            for gold, answer in pairs
+        ],
+        float,
+    )
+
+
+def measure(pairs: Pairs, *, rouge: bool = True) -> Scores:
+    totals = paper_counts(pairs, rouge=rouge).sum(0)
+    return {name: round(float(value), 2) for name, value in measures_of(totals).items()}
+
+
+def gold_ids(papers: list[str], gold: dict[str, Annotation], source: Path) -> dict[str, str]:
     """Each paper's id in the gold. An arXiv version is ignored where that leaves no doubt."""
     unclaimed: dict[str, list[str]] = defaultdict(list)
     for paper in gold.keys() - set(papers):
@@ -49,17 +69,15 @@ def _gold_ids(papers: list[str], gold: dict[str, Annotation], source: Path) -> d
             "Check --gold."
         )
     if len(found) < len(papers):
-        log.warning("%d paper(s) have no gold and are not scored", len(papers) - len(found))
+        log.warning("%s: %d paper(s) have no gold and are not scored", source, len(papers) - len(found))
     return found
 
 
-def _score_run(run: Run, gold: dict[str, Annotation], selection: Selection, rouge: bool) -> Scores:
+def _of_run(run: Run, gold: dict[str, Annotation], selection: Selection) -> Predictions:
     selection.check(run)
-    ids = _gold_ids(list(run.answers), gold, run.path)
-    answers = [run.answers[paper] for paper in ids]
-    pairs = [(gold[ids[a.paper]], selection.annotation(a) if a.answered else None) for a in answers]
-    failed = sum(not answer.answered for answer in answers)
-    return measure(pairs, rouge=rouge) | {"papers": len(pairs), "gold_papers": len(gold), "failed_papers": failed}
+    own_ids = {theirs: ours for ours, theirs in gold_ids(list(run.answers), gold, run.path).items()}
+    answers = {paper: run.answers[ours] for paper, ours in own_ids.items()}
+    return Predictions({p: selection.annotation(a) if a.answered else None for p, a in answers.items()}, own_ids, run)
 
 
 def _submitted(where: str, text: str) -> Annotation:
@@ -70,28 +88,32 @@ def _submitted(where: str, text: str) -> Annotation:
         return Annotation(text, [], True)
 
 
-def _score_submission(path: Path, gold: dict[str, Annotation], selection: Selection, rouge: bool) -> Scores:
-    if selection.min_confidence is not None or selection.raw:
-        raise SotakitError(f"{path}: a submission holds only its tuples. Score the run for --min-confidence or --raw.")
+def _of_submission(path: Path, gold: dict[str, Annotation], *, scored_only: bool) -> Predictions:
     files = annotation_files(path)
-    submitted = {theirs: _submitted(*files[ours]) for ours, theirs in _gold_ids(list(files), gold, path).items()}
+    own_ids = {theirs: ours for ours, theirs in gold_ids(list(files), gold, path).items()}
+    submitted = {paper: _submitted(*files[ours]) for paper, ours in own_ids.items()}
     risky = [paper for paper, annotation in submitted.items() if not annotation.is_official]
     if risky:
         log.warning(
             "%d file(s), such as %s's, are read here but would be misread by the official scorer: "
             "write one line, with strings only, or the bare word unanswerable", len(risky), risky[0],
         )  # fmt: skip
-    if selection.scored_only:
-        submitted = {paper: annotation.scored_only() for paper, annotation in submitted.items()}
-    pairs: list[tuple[Annotation, Annotation | None]] = [
-        (annotation, submitted.get(paper, _MISSING_FILE)) for paper, annotation in gold.items()
-    ]
-    counts = {"papers": len(gold), "gold_papers": len(gold), "failed_papers": len(gold) - len(submitted)}
-    return measure(pairs, rouge=rouge) | counts
+    return Predictions({p: said.scored_only() if scored_only else said for p, said in submitted.items()}, own_ids, None)
+
+
+def predictions_of(path: Path, gold: dict[str, Annotation], selection: Selection) -> Predictions:
+    if is_run(path):
+        return _of_run(Run(path), gold, selection)
+    return _of_submission(path, gold, scored_only=selection.scored_only)
 
 
 def score_path(path: Path, gold_path: Path, selection: Selection, *, rouge: bool = True) -> Scores:
+    """A run is scored on its own papers, and a submission on all the gold."""
     gold = read_annotations(gold_path)
-    if is_run(path):
-        return _score_run(Run(path), gold, selection, rouge)
-    return _score_submission(path, gold, selection, rouge)
+    if not is_run(path) and (selection.min_confidence is not None or selection.raw):
+        raise SotakitError(f"{path}: a submission holds only its tuples. Score the run for --min-confidence or --raw.")
+    found = predictions_of(path, gold, selection)
+    papers = found.by_paper if found.run else gold
+    pairs: Pairs = [(gold[paper], found.by_paper.get(paper, _MISSING_FILE)) for paper in papers]
+    failed = sum(found.by_paper.get(paper) is None for paper in papers)
+    return measure(pairs, rouge=rouge) | {"papers": len(pairs), "gold_papers": len(gold), "failed_papers": failed}

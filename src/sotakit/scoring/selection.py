@@ -24,12 +24,12 @@ def entry_of(result: Result) -> Entry:
 def _likely(results: list[Result], number_threshold: tuple[float, float]) -> list[Result]:
     """A result counts if the whole tuple is likely, or if the number is and only the curator's names are in doubt.
 
-    An LLM has made its own choice already.
+    An LLM or a vote has made its own choice already.
     """
     own = [result for result in results if result.own]
     best = max((result.confidence for result in own), default=0)
     whole, number = (floor + share * best for floor, share in (_CONFIDENT, number_threshold))
-    likely = [r for r in own if r.claimed or r.confidence >= whole or (r.score_confidence or 0) >= number]
+    likely = [r for r in own if r.claimed or r.votes or r.confidence >= whole or (r.score_confidence or 0) >= number]
     return _without_repeats(likely or own[:1])
 
 
@@ -39,7 +39,7 @@ def _without_repeats(results: list[Result]) -> list[Result]:
 
 
 def worth_showing(results: list[Result]) -> list[Result]:
-    return results if any(result.claimed for result in results) else _likely(results, _SHOWN_NUMBER)
+    return results if any(result.claimed or result.votes for result in results) else _likely(results, _SHOWN_NUMBER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +49,8 @@ class Selection:
     raw: bool = False  # what the LLM claimed, without naming or grounding
 
     def check(self, run: Run) -> None:
-        if self.raw and run.info["settings"].get("extractor") != "prompted":
-            raise SotakitError(f"{run.path}: was made without an LLM, so it has no raw claims. Leave out --raw.")
+        if self.raw and not run.is_prompted:
+            raise SotakitError(f"{run.path}: was not made by one LLM, so it has no raw claims. Leave out --raw.")
         if self.raw and self.min_confidence is not None:
             raise SotakitError("raw claims have no confidence. Leave out --raw or --min-confidence.")
 

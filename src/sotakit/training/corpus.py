@@ -38,7 +38,7 @@ def _respell(examples: list[Example]) -> None:
         ]
 
 
-def load_examples(folders: Sequence[Path]) -> list[Example]:
+def load_examples(folders: Sequence[Path], fewest: int = FEWEST_PAPERS) -> list[Example]:
     found = []
     for folder in folders:
         gold = read_annotations(folder)
@@ -56,9 +56,9 @@ def load_examples(folders: Sequence[Path]) -> list[Example]:
         seen.add(paper)
     _respell(examples)
     with_results = sum(bool(example.entries) and not example.is_repeat for example in examples)
-    if with_results < FEWEST_PAPERS:
+    if with_results < fewest:
         raise SotakitError(
             f"{', '.join(map(str, folders))}: only {with_results} papers have results in their annotations. "
-            f"Training needs at least {FEWEST_PAPERS}, laid out as <id>/paper.tex beside <id>/annotations.json."
+            f"Training needs at least {fewest}, laid out as <id>/paper.tex beside <id>/annotations.json."
         )
     return examples

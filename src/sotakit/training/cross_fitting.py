@@ -116,21 +116,27 @@ class CrossFitting:
         self.half_forests: tuple[dict[str, Forest], dict[str, Forest]] = ({}, {})  # each for the half it has not seen
         self.forests: dict[str, Forest] = {}
 
-    def read(self, examples: list[Example]) -> Memory:
-        """Reads the papers and builds the memories. Returns the memory of all the papers."""
+    def read(self, examples: list[Example], most_pupils: int | None = None) -> Memory:
+        """Reads the papers and builds the memories. Returns the memory of all the papers.
+
+        Every paper teaches the memories, but only `most_pupils`, evenly spread, go on to fit the trees.
+        """
+        count = min(most_pupils or len(examples), len(examples))
+        enrolled = {place * len(examples) // count for place in range(count)}
         names = name_terms(entry[:3] for example in examples for entry in example.entries)
         lessons: list[tuple[int, Lesson]] = []
-        for found in _map(partial(self._enrol, examples, names), len(examples), self.jobs):
+        for found in _map(partial(self._enrol, examples, enrolled, names), len(examples), self.jobs):
             if isinstance(found, str):
                 self.unreadable.append(found)
                 continue
             pupil, fold, lesson = found
-            self._pupils.append(pupil)
+            if pupil:
+                self._pupils.append(pupil)
             if lesson:
                 lessons.append((fold, lesson))
         if len({fold for fold, _ in lessons}) < 2:
             raise SotakitError(f"too few papers with results could be read. The first failure: {self.unreadable[:1]}")
-        self.log(f"read {len(self._pupils):,} papers; {len(self.unreadable)} could not be read")
+        self.log(f"read {len(examples) - len(self.unreadable):,} papers; {len(self.unreadable)} could not be read")
         self.fold_memories = [
             build_memory(with_names_hidden([lesson for fold, lesson in lessons if fold != held_out], held_out))
             for held_out in range(FOLDS)
@@ -139,8 +145,8 @@ class CrossFitting:
 
     @staticmethod
     def _enrol(
-        examples: list[Example], names: dict[str, set[str]], index: int
-    ) -> tuple[bytes, int, Lesson | None] | str:
+        examples: list[Example], enrolled: set[int], names: dict[str, set[str]], index: int
+    ) -> tuple[bytes | None, int, Lesson | None] | str:
         example = examples[index]
         try:
             view = View(read_paper(example.source))
@@ -148,7 +154,7 @@ class CrossFitting:
             return str(error)
         gold = align(example.entries, view.sites)
         lesson = lesson_of(view, gold, names) if example.entries and not example.is_repeat else None
-        return Pupil(example, gold, Ranking(view)).packed(), example.fold, lesson
+        return Pupil(example, gold, Ranking(view)).packed() if index in enrolled else None, example.fold, lesson
 
     def _advance(self, stage: int, index: int) -> tuple[bytes, int, dict[str, _Rows | None]]:
         pupil = Pupil.unpacked(self._pupils[index])
@@ -160,7 +166,7 @@ class CrossFitting:
     def pupils(self) -> Iterator[Pupil]:
         return map(Pupil.unpacked, self._pupils)
 
-    def run_stage(self, stage: int) -> None:
+    def run_stage(self, stage: int, *, halves_only: bool = False) -> None:
         rows: dict[str, list[tuple[int, _Rows]]] = defaultdict(list)
         for index, (pupil, half, found) in enumerate(_map(partial(self._advance, stage), len(self._pupils), self.jobs)):
             self._pupils[index] = pupil
@@ -170,7 +176,8 @@ class CrossFitting:
         for model, blocks in rows.items():
             for half in (0, 1):
                 self.half_forests[half][model] = self._fit(model, [block for side, block in blocks if side != half])
-            self.forests[model] = self._fit(model, [block for _, block in blocks])
+            if not halves_only:
+                self.forests[model] = self._fit(model, [block for _, block in blocks])
             self.log(f"fitted the {model} model on {sum(len(block.targets) for _, block in blocks):,} rows")
 
     def _fit(self, model: str, blocks: list[_Rows]) -> Forest:

@@ -12,8 +12,10 @@ from sotakit.extractors.prompted.hints import by_leaderboard, has_sign_of_result
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
 from sotakit.extractors.prompted.pool import Labelled, Pool
+from sotakit.llm.calls import Message
 from sotakit.llm.options import SMALLEST_CONTEXT
 from sotakit.paper import Paper
+from sotakit.ranking.stages import Ranking
 from sotakit.ranking.view import View
 from sotakit.readers import read_paper
 
@@ -24,7 +26,11 @@ _CHAT_TEMPLATE = 48  # tokens that a server wraps around a message
 class Question:
     prompt: str
     tokens: int
-    ids: dict[str, tuple[int, int]]
+    context: Context
+
+    @property
+    def messages(self) -> list[Message]:
+        return [{"role": "user", "content": self.prompt}]  # one turn suits every chat template
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +42,20 @@ class Plan:
     warnings: list[str]
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Brief:
+    """What a worker process hands over, so it holds no more than asking and grounding need."""
+
     paper: Paper
     chances: Chances
+    plan: Plan | None  # None if the prefilter found no sign of results
+
+
+@dataclass(frozen=True, slots=True)
+class _Material:
     selection: Selection
     hints: list[Triple]
     examples: list[Example]
-    plan: Plan | None = None  # None if the prefilter found no sign of results
 
 
 @dataclass
@@ -67,23 +79,20 @@ class Briefer:
             self._examples[labelled] = example_of(labelled.entries, context, grounder, view.own.main)
         return self._examples[labelled]
 
-    def brief(self, paper: Paper) -> Brief:
+    def brief(self, paper: Paper, ranking: Ranking | None = None, window: int | None = None) -> Brief:
+        """`ranking` saves time where a paper is briefed in several ways. `window` overrides the hosting's."""
         method = self.method
-        has_hints = "hints" in method.prompt.variables
-        is_ranked = has_hints or method.context.is_ranked or method.options.prefilter
-        ranking = method.tables.rank(paper) if is_ranked else None
+        ranking = ranking or (method.tables.rank(paper) if method.is_ranked else None)
         if ranking and method.options.prefilter and not has_sign_of_results(ranking, method.tables.bundle.forests):
-            return Brief(paper, {}, Selection([], False, []), [], [])
+            return Brief(paper, {}, None)
         examples = self.pool.nearest(paper, method.shots) if self.pool else method.examples
-        brief = Brief(
-            paper,
-            ranking.chances() if ranking else method.tables.chances(View(paper)),
+        material = _Material(
             select(paper, method.context, ranking),
-            hinted(ranking) if ranking and has_hints else [],
+            hinted(ranking) if ranking and method.has_hints else [],
             [self._example(labelled) for labelled in examples],
         )
-        brief.plan = self.plan(brief, self.hosting.window)
-        return brief
+        chances = ranking.chances() if ranking else method.tables.chances(View(paper))
+        return Brief(paper, chances, self._plan(material, self.hosting.window if window is None else window))
 
     def _render(self, context: str, hints: list[Triple], examples: list[Example]) -> str:
         values = {"context": context, "has_ids": self.method.context.ids, "hints": by_leaderboard(hints)}
@@ -97,20 +106,20 @@ class Briefer:
             return given if window == self.hosting.window else min(given, window // 2)
         return min(usual, window // 4)
 
-    def _notes(self, brief: Brief, contexts: list[Context], budget: int | None, examples: int) -> list[str]:
-        notes = list(brief.selection.warnings)
+    def _notes(self, material: _Material, contexts: list[Context], budget: int | None, examples: int) -> list[str]:
+        notes = list(material.selection.warnings)
         if contexts[-1].truncated and not (self.method.context.is_ranked and not notes):
             notes.append(f"the context was cut to {len(contexts)} part(s) of {budget} tokens; --parts reads more")
         if examples < self.method.shots:
             notes.append(f"only {examples} of the {self.method.shots} examples could be shown")
         return notes
 
-    def plan(self, brief: Brief, window: int | None) -> Plan:
+    def _plan(self, material: _Material, window: int | None) -> Plan:
         """In a small window the paper comes first: hints give way to it, and then examples."""
         count, options = self.hosting.tokenizer, self.method.options
         budget = options.context_tokens or self.method.context.tokens
         reply_tokens = self._reply_tokens(window)
-        hints, examples = brief.hints, brief.examples
+        hints, examples = material.hints, material.examples
         while True:
             overhead = count(self._render("", hints, examples)) + _CHAT_TEMPLATE
             if window is None:
@@ -122,7 +131,7 @@ class Briefer:
             hints, examples = (hints[: len(hints) // 2], examples) if hints else (hints, examples[:-1])
         if budget is not None and budget < SMALLEST_CONTEXT:
             raise NoRoom(f"a window of {window} tokens has no room for it beside the prompt. Use a larger window")
-        contexts = fit(brief.selection, budget, count, options.parts)
-        questions = [Question(self._render(c.text, hints, examples), overhead + c.tokens, c.ids) for c in contexts]
-        notes = self._notes(brief, contexts, budget, len(examples))
+        contexts = fit(material.selection, budget, count, options.parts)
+        questions = [Question(self._render(c.text, hints, examples), overhead + c.tokens, c) for c in contexts]
+        notes = self._notes(material, contexts, budget, len(examples))
         return Plan(questions, window, reply_tokens, self._render("", [], examples), notes)

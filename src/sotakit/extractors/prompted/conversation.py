@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from sotakit.errors import PaperFailure
 from sotakit.extractors.prompted.briefing import Brief, Briefer, Plan, Question
+from sotakit.extractors.prompted.method import Method
 from sotakit.llm.calls import Overflow, Pending, Reply, Request
 from sotakit.llm.client import Client
 from sotakit.llm.replies import Reading, read_reply
@@ -24,6 +25,11 @@ class Hearing:
     samples: list[list[Said]]  # each with all the parts merged
     frame: str
     warnings: list[str]
+
+
+def request_for(method: Method, plan: Plan, question: Question, sample: int) -> Request:
+    asked = method.temperature, method.options.reply_format, reply_schema()
+    return Request(question.messages, plan.reply_tokens, *asked, sample, question.tokens, method.options.repeat)
 
 
 class Conversation:
@@ -67,9 +73,7 @@ class Conversation:
         return best
 
     def _answer(self, plan: Plan, question: Question, part: int, sample: int) -> list[Said]:
-        messages = [{"role": "user", "content": question.prompt}]  # one turn suits every chat template
-        asked = self.method.temperature, self.method.options.reply_format, reply_schema()
-        sent = [Request(messages, plan.reply_tokens, *asked, sample, question.tokens)]
+        sent = [request_for(self.method, plan, question, sample)]
         try:
             reading = self._usable(sent, part, plan.window)
         except Overflow:
@@ -82,7 +86,7 @@ class Conversation:
                 f"the model's reply was cut off; its {len(reading.rows)} complete result(s) are kept. "
                 "Raise --reply-tokens for the rest"
             )
-        return [Said(row, question.ids.get((row.source or "").strip("[] ").lower())) for row in reading.rows]
+        return [Said(row, question.context.ids.get((row.source or "").strip("[] ").lower())) for row in reading.rows]
 
     def _samples(self, plan: Plan) -> list[list[Said]]:
         """Asks everything before it gives up on a pending reply, so that one batch holds all of a paper."""
@@ -126,7 +130,7 @@ class Conversation:
                 try:
                     if not tries_left:
                         raise
-                    plan = self.briefer.plan(self.brief, window)
+                    plan = self.briefer.brief(self.brief.paper, window=window).plan or plan
                 except PaperFailure:
                     raise PaperFailure(f"{overflow}, and it cannot be shrunk further") from None
         return Hearing(samples, plan.frame, list(dict.fromkeys(self.warnings)))

@@ -1,9 +1,12 @@
-"""Turns a labelled paper into a worked example: its context, and the reply that this context justifies."""
+"""The reply that a labelled paper's context justifies, for worked examples and for fine-tuning."""
 
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sotakit.contexts import Context
+from sotakit.contexts.pieces import Piece
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.llm.schema import LONGEST_VALUE, Leaderboard, Row
@@ -19,20 +22,37 @@ class Example:
     reply: str
 
 
-def _row(entry: Entry, context: Context, grounder: Grounder, model: str | None) -> Row:
+def _holder(entry: Entry, context: Context, grounder: Grounder) -> tuple[str, Piece] | None:
+    """The score as the paper prints it, and the row or sentence of the context that shows it."""
     result = grounder.ground([Claim(*entry)])[0]
-    score = source = None
-    if (evidence := result.evidence) and result.grounding != "elsewhere":
-        shown = (piece for piece in context.pieces if piece.start <= evidence.start < piece.end)
-        if piece := next((piece for piece in shown if str(result.score) in piece.text), None):
-            score = result.score
-            source = next((name for name, (start, _) in context.ids.items() if start == piece.start), None)
-    return Row(task=entry.task, dataset=entry.dataset, metric=entry.metric, score=score, model=model, source=source)
+    if result.score is None or result.evidence is None:
+        return None
+    is_telling = sum(map(str.isdigit, result.score)) > 2  # a shorter number may stand anywhere by chance
+    whole = re.compile(rf"(?<![\d.]){re.escape(result.score)}(?!\.?\d)")
+    holders = sorted((piece for piece in context.pieces if whole.search(piece.text)), key=lambda piece: piece.start)
+    grounded = [p for p in holders if result.grounding != "elsewhere" and p.start <= result.evidence.start < p.end]
+    return next(((result.score, piece) for piece in grounded + holders * is_telling), None)
+
+
+def gold_rows(
+    entries: Iterable[Entry], context: Context, grounder: Grounder, model: str | None
+) -> list[tuple[Row, Entry]]:
+    """A row for each entry, with a null score where the context does not show it."""
+    ids = {start: name for name, (start, _) in context.ids.items()}
+    rows = []
+    for entry in entries:
+        if all(name.strip() for name in entry[:3]) and max(map(len, entry)) <= LONGEST_VALUE:
+            score, piece = _holder(entry, context, grounder) or (None, None)
+            names = {"task": entry.task, "dataset": entry.dataset, "metric": entry.metric}
+            rows.append((Row(**names, score=score, model=model, source=ids.get(piece.start) if piece else None), entry))
+    return rows
+
+
+def reply_text(rows: list[Row]) -> str:
+    return json.dumps(Leaderboard(results=rows).model_dump(), ensure_ascii=False)
 
 
 def example_of(entries: tuple[Entry, ...], context: Context, grounder: Grounder, model: str | None) -> Example:
     """A gold score that the context does not show is left out, or the example would teach the model to invent."""
-    named = [entry for entry in entries if all(name.strip() and len(name) <= LONGEST_VALUE for name in entry[:3])]
-    rows = list(dict.fromkeys(_row(entry, context, grounder, model) for entry in named))
-    rows = [row for row in rows if row.score] or rows
-    return Example(context.text, json.dumps(Leaderboard(results=rows[:_MOST_ROWS]).model_dump(), ensure_ascii=False))
+    rows = list(dict.fromkeys(row for row, _ in gold_rows(entries, context, grounder, model)))
+    return Example(context.text, reply_text(([row for row in rows if row.score] or rows)[:_MOST_ROWS]))

@@ -18,7 +18,7 @@ from sotakit.resources import shipped
 _USUAL_SHOTS = 2
 _SAMPLING_TEMPERATURE = 0.7
 _SETTINGS = ("model", "backend", "context", "context_tokens", "parts", "prompt", "examples", "prefilter", "samples")
-_LIMITS = ("reply_tokens", "reply_format", "window", "tokenizer")
+_LIMITS = ("repeat", "reply_tokens", "reply_format", "window", "tokenizer")
 
 
 def endpoint_of(options: LLMOptions, preset: Preset) -> Endpoint | None:
@@ -83,6 +83,14 @@ class Method:
             options, preset, endpoint_of(options, preset), context, prompt, repair,
             shots, examples, fingerprint(examples) if examples else None, tables, min_confidence,
         )  # fmt: skip
+
+    @property
+    def has_hints(self) -> bool:
+        return "hints" in self.prompt.variables
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.has_hints or self.context.is_ranked or self.options.prefilter
 
     @property
     def temperature(self) -> float | None:

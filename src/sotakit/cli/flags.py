@@ -1,4 +1,4 @@
-"""Gives a command the fields of `LLMOptions` as flags, so that the API and the command line cannot drift apart."""
+"""Gives a command the fields of an `Options` class as flags, so that the API and the command cannot drift apart."""
 
 import inspect
 from collections.abc import Callable
@@ -7,17 +7,17 @@ from typing import Annotated
 
 import typer
 
-from sotakit.llm.options import LLMOptions, flag
+from sotakit.options import Options, flag
 
 Command = Callable[..., None]
 
 
-def with_llm_flags(*only: str) -> Callable[[Command], Command]:
-    """The command takes them as `**llm`."""
+def with_flags(options: type[Options], *only: str) -> Callable[[Command], Command]:
+    """The command takes them as keywords."""
 
     def add(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-        for option in fields(LLMOptions):
+        for option in fields(options):
             if option.name in only or not only:
                 described = typer.Option(
                     flag(option.name), metavar=option.metadata["metavar"], help=option.metadata["help"]

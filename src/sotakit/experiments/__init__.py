@@ -1,0 +1,1 @@
+"""Experiments on runs: sweeps that make them, comparisons of them, and ensembles of them."""

@@ -1,0 +1,222 @@
+"""Compares systems on the papers that they share. docs/experiments.md describes the result and the method."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sotakit.catalogue import Catalogue
+from sotakit.definitions import nearest
+from sotakit.errors import SotakitError
+from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, usage_of
+from sotakit.readers.annotations import Annotation, read_annotations
+from sotakit.scoring.measures import Counts, measure_names, measures_of, whole_tuples
+from sotakit.scoring.mistakes import KINDS, mistakes
+from sotakit.scoring.scorer import paper_counts
+from sotakit.scoring.selection import Selection
+from sotakit.scoring.significance import LEVEL, bootstrap, holm, interval, paired_p_values
+
+Record = dict[str, Any]
+
+FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 100_000
+_PAPERS_LISTED = 5
+_SHOWN_SETTINGS = ("extractor", "model", "context", "prompt")
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    measure: str = "OVERALL_EXACT_f1"
+    resamples: int = 1000
+    seed: int = 0
+    rouge: bool = False
+
+    def __post_init__(self) -> None:
+        if self.measure not in (names := measure_names(rouge=self.rouge)):
+            if self.measure in measure_names(rouge=True):
+                raise SotakitError(f"the measure {self.measure} needs ROUGE. Add --rouge.")
+            raise SotakitError(
+                f"{self.measure!r} is not a measure{nearest(self.measure, names)}. "
+                "Give one of the names in `sotakit score --json`, such as TUPLE_f1."
+            )
+        if not FEWEST_RESAMPLES <= self.resamples <= MOST_RESAMPLES:
+            raise SotakitError(f"--resamples is {self.resamples}. Give {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}.")
+        if self.seed < 0:
+            raise SotakitError(f"--seed is {self.seed}. Give 0 or more.")
+
+
+def counts_for(contestant: Contestant, gold: dict[str, Annotation], papers: Sequence[str], *, rouge: bool) -> Counts:
+    each = [
+        paper_counts([(gold[p], attempt.answers[p]) for p in papers], rouge=rouge) for attempt in contestant.attempts
+    ]
+    mean: Counts = np.mean(each, axis=0)
+    return mean
+
+
+def _estimates(counts: Counts, draws: dict[str, Counts]) -> Record:
+    return {
+        name: dict(zip(("value", "low", "high"), (round(float(value), 2), *interval(draws[name])), strict=True))
+        for name, value in measures_of(counts.sum(0)).items()
+    }
+
+
+def _splits(gold: list[Annotation], catalogue: Catalogue) -> dict[str, list[int]]:
+    """A paper is unseen if the catalogue lacks any of its benchmarks. One without results is in neither split."""
+    known = {tuple(name.lower() for name in triple) for triple in catalogue.number}
+    splits: dict[str, list[int]] = {"seen": [], "unseen": []}
+    for place, annotation in enumerate(gold):
+        if triples := {tuple(name.strip().lower() for name in entry[:3]) for entry in annotation.entries}:
+            splits["seen" if triples <= known else "unseen"].append(place)
+    return splits
+
+
+class _Comparison:
+    def __init__(
+        self, contestants: list[Contestant], gold: dict[str, Annotation], papers: list[str], statistics: Statistics
+    ) -> None:
+        self.contestants, self.gold, self.papers, self.statistics = contestants, gold, papers, statistics
+        self.counts = [counts_for(contestant, gold, papers, rouge=statistics.rouge) for contestant in contestants]
+        self.draws = bootstrap(self.counts, statistics.resamples, statistics.seed)
+
+    def on_part(self, rows: list[int]) -> list[Record | None]:
+        if not rows:
+            return [None] * len(self.counts)
+        parts = [counts[rows] for counts in self.counts]
+        return list(map(_estimates, parts, bootstrap(parts, self.statistics.resamples, self.statistics.seed)))
+
+    def tests(self, base: int) -> dict[int, Record]:
+        """Each measure is corrected for the number of systems that are tested against the baseline."""
+        others = [place for place in range(len(self.counts)) if place != base]
+        if not others:
+            return {}
+        systems = [self.counts[place] for place in others]
+        p_values = paired_p_values(self.counts[base], systems, self.statistics.resamples, self.statistics.seed)
+        values = [measures_of(counts.sum(0)) for counts in self.counts]
+        found: dict[int, Record] = {place: {} for place in others}
+        for name in values[base]:
+            raw = [by_measure[name] for by_measure in p_values]
+            for place, p, corrected in zip(others, raw, holm(raw), strict=True):
+                low, high = interval(self.draws[place][name] - self.draws[base][name])
+                found[place][name] = {
+                    "difference": round(float(values[place][name] - values[base][name]), 2),
+                    "low": low,
+                    "high": high,
+                    "p": round(p, 5),
+                    "p_holm": round(corrected, 5),
+                    "significant": corrected < LEVEL,
+                }
+        return found
+
+    def errors(self, contestant: Contestant) -> dict[str, float]:
+        total: Counter[str] = Counter()
+        for attempt in contestant.attempts:
+            for paper in self.papers:
+                answer = attempt.answers[paper]
+                total.update(mistakes(self.gold[paper].entries, answer.entries if answer else []))
+        return {kind: round(total[kind] / len(contestant.attempts), 1) for kind in KINDS}
+
+    def _by_paper(self, place: int) -> Counts:
+        """The measure on each paper alone. Without gold tuples it would be 0 for all, so there it is the accuracy."""
+        values = measures_of(self.counts[place])
+        has_tuples = [bool(self.gold[paper].entries) for paper in self.papers]
+        return np.where(has_tuples, values[self.statistics.measure], values["CLASSIFY_GeneralAcc"])
+
+    def _said(self, place: int, paper: str) -> Record:
+        answer = self.contestants[place].attempts[0].answers[paper]
+        status = "failed" if answer is None else "results" if answer.answerable else "unanswerable"
+        entries = answer.entries if answer else []
+        right = whole_tuples(entries) & whole_tuples(self.gold[paper].entries)
+        return {"status": status, "tuples": len(entries), "right": len(right)}
+
+    def differing(self, place: int, base: int) -> list[Record]:
+        """A gap weighs more on a paper with more tuples, as it does in the totals."""
+        ours, theirs = self._by_paper(place), self._by_paper(base)
+        sizes = np.array([len(self.gold[paper].entries) for paper in self.papers])
+        gaps = np.abs(ours - theirs) * np.maximum(sizes, 1)
+        return [
+            {
+                "paper": self.papers[row],
+                "gold_tuples": int(sizes[row]),
+                "run": {"value": round(float(ours[row]), 2), **self._said(place, self.papers[row])},
+                "baseline": {"value": round(float(theirs[row]), 2), **self._said(base, self.papers[row])},
+            }
+            for row in np.argsort(-gaps, kind="stable")[:_PAPERS_LISTED].tolist()
+            if gaps[row] > 1e-9
+        ]
+
+
+def compare(
+    contestants: list[Contestant],
+    gold: dict[str, Annotation],
+    papers: list[str],
+    catalogue: Catalogue,
+    statistics: Statistics,
+    base: int = 0,
+) -> Record:
+    comparison = _Comparison(contestants, gold, papers, statistics)
+    splits = _splits([gold[paper] for paper in papers], catalogue)
+    on_split = {name: comparison.on_part(rows) for name, rows in splits.items()}
+    tests = comparison.tests(base)
+    runs = [
+        {
+            "name": contestant.name,
+            "paths": [str(attempt.path) for attempt in contestant.attempts],
+            "settings": {name: contestant.attempts[0].settings.get(name) for name in _SHOWN_SETTINGS},
+            "papers": len(contestant.papers),
+            "measures": _estimates(comparison.counts[place], comparison.draws[place]),
+            "against_baseline": tests.get(place),
+            **{name: found[place] for name, found in on_split.items()},
+            "usage": usage_of(contestant, papers),
+            "errors": comparison.errors(contestant),
+            "differing_papers": comparison.differing(place, base),
+        }
+        for place, contestant in enumerate(contestants)
+    ]
+    about = {"papers": len(papers), "gold_papers": len(gold), **{f"{n}_papers": len(r) for n, r in splits.items()}}
+    method = {"measure": statistics.measure, "resamples": statistics.resamples, "seed": statistics.seed}
+    return about | method | {"baseline": contestants[base].name, "notes": [], "runs": runs}
+
+
+def _shared_papers(contestants: list[Contestant], notes: list[str]) -> list[str]:
+    shared = set.intersection(*(contestant.papers for contestant in contestants))
+    sizes = ", ".join(f"{contestant.name} has {len(contestant.papers):,}" for contestant in contestants)
+    if not shared:
+        raise SotakitError(f"the runs share no paper that has gold ({sizes}). Compare runs over the same papers.")
+    if any(contestant.papers != shared for contestant in contestants):
+        notes.append(f"The runs cover different papers ({sizes}), and are compared on the {len(shared):,} they share.")
+    return sorted(shared)
+
+
+def _place_of(baseline: Path | None, paths: list[Path], names: list[str]) -> int:
+    if baseline is None:
+        return 0
+    for place, (path, name) in enumerate(zip(paths, names, strict=True)):
+        if baseline.resolve() == path.resolve() or baseline.as_posix() == name:
+            return place
+    raise SotakitError(f"--baseline {baseline} is none of the runs. Give one of {', '.join(names)}.")
+
+
+def compare_paths(
+    paths: list[Path],
+    gold_path: Path,
+    baseline: Path | None,
+    selection: Selection,
+    catalogue: Catalogue,
+    statistics: Statistics,
+) -> Record:
+    if not paths:
+        raise SotakitError("there is nothing to compare. Give runs or submissions.")
+    names = distinct_names(paths)
+    base, gold = _place_of(baseline, paths, names), read_annotations(gold_path)
+    contestants = [
+        Contestant(name, [attempt_at(path, gold, selection)]) for name, path in zip(names, paths, strict=True)
+    ]
+    notes: list[str] = []
+    papers = _shared_papers(contestants, notes)
+    if selection.raw:
+        notes.append("Prompted runs are scored on their raw claims.")
+    if selection.min_confidence is not None and any(c.attempts[0].tallies is None for c in contestants):
+        notes.append("Submissions have no confidences, so the threshold applies to runs alone.")
+    return compare(contestants, gold, papers, catalogue, statistics, base) | {"notes": notes}

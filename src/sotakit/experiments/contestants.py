@@ -1,0 +1,109 @@
+"""A run or a submission as a comparison sees it: what it said of each paper, and what that took."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sotakit.paper import Answer
+from sotakit.readers.annotations import Annotation
+from sotakit.runs import Run
+from sotakit.runs.store import is_run
+from sotakit.scoring.scorer import predictions_of
+from sotakit.scoring.selection import Selection
+
+Tally = dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One run or submission. It keeps no results, since a sweep may hold hundreds of these."""
+
+    path: Path
+    settings: dict[str, Any]
+    answers: dict[str, Annotation | None]  # by the gold's ids; None is a failure
+    tallies: dict[str, Tally] | None  # by the same ids; None for a submission, which tells nothing of its making
+
+
+@dataclass(frozen=True, slots=True)
+class Contestant:
+    """A system. With several attempts, which are its repeats, each paper counts with their mean."""
+
+    name: str
+    attempts: list[Attempt]
+
+    @property
+    def papers(self) -> set[str]:
+        return set.intersection(*(set(attempt.answers) for attempt in self.attempts))
+
+
+def _calls_by_paper(run: Run) -> dict[str, Tally]:
+    """A reply from the cache counts as if it had been paid for, or the later of two runs would look free."""
+    tallies: dict[str, Tally] = defaultdict(lambda: defaultdict(float))
+    for call in run.calls():
+        if reply := call["reply"]:
+            tally, prices = tallies[call["paper"]], (call["cost"], call.get("saved", 0))
+            tally["calls"] += 1
+            tally["unpriced_calls"] += None in prices
+            tally["cost"] += sum(filter(None, prices))
+            tally["model_seconds"] += reply["seconds"]
+            for name in ("prompt_tokens", "reply_tokens"):
+                tally[name] += reply[name] or 0
+    return tallies
+
+
+def _groundings(answer: Answer, selection: Selection) -> Tally:
+    """Of the scores that an extractor stated. All of an LLM's count, even those that grounding then withheld."""
+    stated = [result for result in answer.results if result.claimed and result.claimed["score"] and not result.votes]
+    stated += [result for result in selection.results(answer) if result.score and (result.votes or not result.claimed)]
+    counts = Counter(result.grounding for result in stated)
+    return {"scores": len(stated), "not_in_paper": counts["missing"], "elsewhere": counts["elsewhere"]}
+
+
+def attempt_at(path: Path, gold: dict[str, Annotation], selection: Selection) -> Attempt:
+    """`--raw` applies to the prompted runs, and leaves the others as they are."""
+    if selection.raw and not (is_run(path) and Run(path).is_prompted):
+        selection = replace(selection, raw=False)
+    found = predictions_of(path, gold, selection)
+    if (run := found.run) is None:
+        return Attempt(path, {}, found.by_paper, None)
+    calls, seconds = _calls_by_paper(run), run.info["usage"]["seconds"] / len(run.answers)
+    tallies = {
+        paper: {**calls.get(own, {}), **_groundings(run.answers[own], selection), "seconds": seconds}
+        for paper, own in found.own_ids.items()
+    }
+    return Attempt(path, run.info["settings"], found.by_paper, tallies)
+
+
+def distinct_names(paths: Sequence[Path]) -> list[str]:
+    """The shortest ends of the paths that tell them apart. A path given twice is numbered."""
+    parts = [Path(os.path.abspath(path)).parts for path in paths]
+    seen: Counter[str] = Counter()
+    names = []
+    for own in parts:
+        depths = range(1, len(own) + 1)
+        depth = next(n for n in depths if n == len(own) or all(o == own or o[-n:] != own[-n:] for o in parts))
+        name = "/".join(own[-depth:])
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def usage_of(contestant: Contestant, papers: Sequence[str]) -> dict[str, float | None]:
+    """What one attempt took on these papers."""
+    attempts = contestant.attempts
+    total: Tally = defaultdict(float)
+    for tallies in filter(None, (attempt.tallies for attempt in attempts)):
+        for name, value in (item for paper in papers for item in tallies[paper].items()):
+            total[name] += value / len(attempts)
+    is_known = attempts[0].tallies is not None
+    digits = {"calls": 1, "prompt_tokens": 1, "reply_tokens": 1, "seconds": 1, "model_seconds": 1, "cost": 6}
+    usage: dict[str, float | None] = {name: round(total[name], n) if is_known else None for name, n in digits.items()}
+    if total["unpriced_calls"]:
+        usage["cost"] = None
+    unsure = {"ungrounded": total["not_in_paper"] + total["elsewhere"], "not_in_paper": total["not_in_paper"]}
+    usage |= {name: round(100 * n / total["scores"], 2) if total["scores"] else None for name, n in unsure.items()}
+    failed = sum(attempt.answers[paper] is None for attempt in attempts for paper in papers)
+    return {"failed": round(failed / len(attempts), 2), **usage}

@@ -1,0 +1,1 @@
+"""Sweeps: a grid of runs from one file, and their ranking."""

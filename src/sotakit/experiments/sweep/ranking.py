@@ -1,0 +1,103 @@
+"""The end of a sweep: its ranking, the effect of each factor, and the winner's submission."""
+
+from sotakit.errors import SotakitError, UnreadablePaper
+from sotakit.experiments.comparison import Record, compare, counts_for
+from sotakit.experiments.contestants import Contestant, usage_of
+from sotakit.experiments.sweep.effects import effects
+from sotakit.experiments.sweep.running import Standing, contestant_of
+from sotakit.experiments.sweep.setup import SHELF, Setup
+from sotakit.extractors.model import TablesModel
+from sotakit.output.codalab import write_submission
+from sotakit.ranking.familiarity import is_training_paper
+from sotakit.ranking.view import View
+from sotakit.runs import Run
+from sotakit.runs.shelf import parsed
+from sotakit.scoring.measures import measures_of
+from sotakit.scoring.selection import Selection
+
+WINNER = "winner.zip"
+_PAPERS_CHECKED = 20
+
+
+def _familiar_papers(setup: Setup, tables: TablesModel) -> int:
+    count = 0
+    for paper in setup.shelved(setup.out / SHELF)[:_PAPERS_CHECKED]:
+        gold = setup.gold.get(setup.gold_ids.get(paper.id, ""))
+        try:
+            triples = [entry[:3] for entry in gold.entries] if gold else []
+            count += bool(triples) and is_training_paper(View(parsed(paper).paper), triples, tables.bundle.memory)
+        except UnreadablePaper:
+            continue
+    return count
+
+
+def _row(standing: Standing, contestant: Contestant, setup: Setup) -> Record:
+    papers, statistics = setup.scored(standing.papers), setup.statistics
+
+    def value(of: Contestant) -> float:
+        totals = counts_for(of, setup.gold, papers, rouge=statistics.rouge).sum(0)
+        return round(float(measures_of(totals)[statistics.measure]), 2)
+
+    return {
+        "name": contestant.name,
+        "factors": standing.configuration.factors,
+        "runs": [str(attempt.path) for attempt in contestant.attempts],
+        "papers": len(papers),
+        "value": value(contestant),
+        "repeats": [value(Contestant("", [attempt])) for attempt in contestant.attempts],
+        "dropped": standing.is_dropped,
+        "pending": standing.pending,
+        "failed": usage_of(contestant, papers)["failed"],
+        "first_error": standing.first_error,
+    }
+
+
+def _submit(winner: Record, setup: Setup, notes: list[str]) -> str | None:
+    """Of the first repeat: the best of them would be luck."""
+    run = Run(winner["runs"][0])
+    selection = Selection(scored_only=setup.selection.scored_only, raw=setup.selection.raw and run.is_prompted)
+    papers = [paper.id for paper in setup.papers]
+    if not setup.definition.fill_failed and (failed := sum(not run.answers[paper].answered for paper in papers)):
+        notes.append(
+            f"No submission is written, since the winner failed on {failed} paper(s). Run the sweep again to try "
+            "them again, or add --fill-failed unanswerable."
+        )
+        return None
+    try:
+        write_submission(run, setup.out / WINNER, selection, setup.definition.fill_failed, papers)
+    except SotakitError as error:
+        notes.append(f"No submission is written: {error}")
+        return None
+    return str(setup.out / WINNER)
+
+
+def rank(standings: list[Standing], setup: Setup) -> Record:
+    contestants = [contestant_of(standing, setup) for standing in standings]
+    rows = [_row(*pair, setup) for pair in zip(standings, contestants, strict=True)]
+    order = sorted(range(len(rows)), key=lambda at: (-rows[at]["papers"], -rows[at]["value"], rows[at]["failed"]))
+    finalists = [place for place in order if not standings[place].is_dropped]
+    tables = standings[0].configuration.cells[0].tables
+    papers = setup.scored(standings[order[0]].papers)
+    comparison = compare([contestants[at] for at in finalists], setup.gold, papers, tables.catalogue, setup.statistics)
+    shared = setup.scored(min(standing.papers for standing in standings))
+    counts = [counts_for(contestant, setup.gold, shared, rouge=setup.statistics.rouge) for contestant in contestants]
+    notes: list[str] = comparison["notes"]
+    if familiar := _familiar_papers(setup, tables):
+        notes.append(
+            f"The table model seems to have been trained on {familiar} of the first {_PAPERS_CHECKED} papers, which "
+            "flatters the embedded extractor, evidence and hints. Sweep on other papers."
+        )
+    (setup.out / WINNER).unlink(missing_ok=True)
+    winner = submission = None
+    if pending := sum(standing.pending for standing in standings):
+        notes.append(f"There is no winner yet: {pending} answer(s) wait for a batch or for a higher max_cost.")
+    else:
+        winner, submission = rows[order[0]]["name"], _submit(rows[order[0]], setup, notes)
+    return {
+        "winner": winner,
+        "submission": submission,
+        "ranking": [rows[place] for place in order],
+        "effects": effects([standing.configuration.factors for standing in standings], counts, setup.statistics),
+        "effect_papers": len(shared),
+        "comparison": comparison,
+    }

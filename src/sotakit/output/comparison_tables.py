@@ -1,0 +1,136 @@
+"""A comparison as tables for people, and as one flat table for programs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from sotakit.output.figures import count, dollars, measure_label, p_value, percent, with_interval
+from sotakit.output.tables import Table
+
+Record = Mapping[str, Any]
+
+HEADLINE = ("OVERALL_EXACT_f1", "SCORE_EXACT_f1", "TUPLE_f1")
+_RUNS_ABREAST = 4
+_USAGE: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "failed": ("Failed", count),
+    "ungrounded": ("Ungrounded", percent),
+    "not_in_paper": ("Not in paper", percent),
+    "calls": ("Calls", count),
+    "prompt_tokens": ("Prompt tokens", count),
+    "reply_tokens": ("Reply tokens", count),
+    "cost": ("Cost", dollars),
+    "seconds": ("Wall s", count),
+    "model_seconds": ("Model s", count),
+}
+
+
+def headline_measures(comparison: Record) -> list[str]:
+    return list(dict.fromkeys([comparison["measure"], *HEADLINE]))
+
+
+def _summary(comparison: Record) -> Table:
+    names = list(dict.fromkeys([*headline_measures(comparison), "CLASSIFY_GeneralAcc"]))
+    rows = [[run["name"], *(with_interval(run["measures"][name]) for name in names)] for run in comparison["runs"]]
+    note = f"In percent, with 95% intervals from {comparison['resamples']:,} resamples of the papers."
+    title = f"Scores on {comparison['papers']:,} of the gold's {comparison['gold_papers']:,} papers"
+    return Table(title, ["Run", *map(measure_label, names)], rows, note)
+
+
+def _tests(comparison: Record) -> Table:
+    rows = [
+        [
+            run["name"],
+            measure_label(name),
+            with_interval(test := run["against_baseline"][name], "difference", "+"),
+            p_value(test["p_holm"]),
+            ("better" if test["difference"] > 0 else "worse") if test["significant"] else "no clear difference",
+        ]
+        for name in headline_measures(comparison)
+        for run in comparison["runs"]
+        if run["against_baseline"]
+    ]
+    note = "A paired permutation test over papers, with Holm's correction for the number of runs; the level is 5%."
+    return Table(f"Against {comparison['baseline']}", ["Run", "Measure", "Difference", "p", "Verdict"], rows, note, 2)
+
+
+def _usage(comparison: Record) -> Table:
+    rows = [[run["name"], *(show(run["usage"][n]) for n, (_, show) in _USAGE.items())] for run in comparison["runs"]]
+    note = (
+        "Ungrounded: stated scores that are not in the paper, or only where they do not fit. "
+        "Cached replies count at their price and first latency. A dash is unknown."
+    )
+    return Table("Failures, grounding and cost", ["Run", *(label for label, _ in _USAGE.values())], rows, note)
+
+
+def _splits(comparison: Record) -> Table:
+    names = list(dict.fromkeys([comparison["measure"], "TUPLE_f1"]))
+    columns = [(split, name) for name in names for split in ("seen", "unseen")]
+    rows = [
+        [run["name"], *(with_interval(run[split] and run[split][name]) for split, name in columns)]
+        for run in comparison["runs"]
+    ]
+    note = (
+        f"Seen: {comparison['seen_papers']:,} papers whose gold benchmarks are all in the catalogue. "
+        f"Unseen: {comparison['unseen_papers']:,} with one that is not."
+    )
+    return Table("Seen and unseen benchmarks", ["Run", *(f"{measure_label(n)}, {s}" for s, n in columns)], rows, note)
+
+
+def _errors(comparison: Record) -> Table:
+    kinds = [kind.replace("_", " ").capitalize() for kind in comparison["runs"][0]["errors"]]
+    rows = [[run["name"], *map(count, run["errors"].values())] for run in comparison["runs"]]
+    note = "Whole tuples. A wrong number has the gold's three names; a wrong name has the gold's number."
+    return Table("Errors by kind", ["Run", *kinds], rows, note)
+
+
+def _outcome(said: Record) -> str:
+    detail = f"{said['right']} of {said['tuples']} tuples right" if said["status"] == "results" else said["status"]
+    return f"{said['value']:.1f}, {detail}"
+
+
+def _differing(comparison: Record) -> Table:
+    rows = [
+        [run["name"], paper["paper"], str(paper["gold_tuples"]), _outcome(paper["run"]), _outcome(paper["baseline"])]
+        for run in comparison["runs"]
+        for paper in run["differing_papers"]
+    ]
+    note = f"{measure_label(comparison['measure'])} on the paper alone, or accuracy if the gold has no tuples."
+    headers = ["Run", "Paper", "Gold tuples", "The run", comparison["baseline"]]
+    return Table("Papers that differ most", headers, rows, note, 2)
+
+
+def _every_measure(comparison: Record) -> Iterator[Table]:
+    def figure(run: Record, name: str) -> str:
+        is_significant = run["against_baseline"] and run["against_baseline"][name]["significant"]
+        return "† " * bool(is_significant) + with_interval(run["measures"][name])
+
+    for start in range(0, len(comparison["runs"]), _RUNS_ABREAST):
+        runs = comparison["runs"][start : start + _RUNS_ABREAST]
+        rows = [[measure_label(name), *(figure(run, name) for run in runs)] for name in runs[0]["measures"]]
+        note = f"† differs from {comparison['baseline']}."
+        yield Table("Every measure" + ", continued" * bool(start), ["Measure", *(r["name"] for r in runs)], rows, note)
+
+
+def comparison_tables(comparison: Record) -> list[Table]:
+    """The summary comes first, and the long tables of every measure last."""
+    tables = [make(comparison) for make in (_summary, _tests, _usage, _splits, _errors, _differing)]
+    return [table for table in (*tables, *_every_measure(comparison)) if table.rows]
+
+
+def flat_rows(comparison: Record) -> list[list[object]]:
+    """A header, then a row for each run."""
+    records = []
+    for run in comparison["runs"]:
+        record = {
+            "run": run["name"],
+            "papers": comparison["papers"],
+            **run["settings"],
+            **run["usage"],
+            **run["errors"],
+        }
+        for name, estimate in run["measures"].items():
+            test = (run["against_baseline"] or {}).get(name, {})
+            record |= {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}
+            record |= {f"{name}_{part}": test.get(part) for part in ("difference", "p_holm")}
+            record |= {f"{name}_{split}": run[split] and run[split][name]["value"] for split in ("seen", "unseen")}
+        records.append(record)
+    return [list(records[0]), *(list(record.values()) for record in records)]

@@ -1,0 +1,61 @@
+"""A sweep's ranking, effects and forecast as tables for people."""
+
+from sotakit.output.comparison_tables import Record
+from sotakit.output.figures import UNKNOWN, count, dollars, measure_label, p_value, with_interval
+from sotakit.output.tables import Table
+
+
+def _ranking(summary: Record) -> Table:
+    comparison = summary["comparison"]
+    measure, compared = comparison["measure"], {run["name"]: run for run in comparison["runs"]}
+    has_repeats = any(len(row["repeats"]) > 1 for row in summary["ranking"])
+    rows = []
+    for rank, row in enumerate(summary["ranking"], 1):
+        figures = [f"{row['value']:.1f}", UNKNOWN, f"dropped after {row['papers']:,} papers", UNKNOWN]
+        if run := compared.get(row["name"]):
+            test = p_value(run["against_baseline"][measure]["p_holm"]) if run["against_baseline"] else ""
+            whole = f"{run['measures']['TUPLE_f1']['value']:.1f}"
+            figures = [with_interval(run["measures"][measure]), whole, test, dollars(run["usage"]["cost"])]
+        spread = [f"{min(row['repeats']):.1f} to {max(row['repeats']):.1f}"] * has_repeats
+        rows.append([str(rank), row["name"], *figures, count(row["failed"]), *spread])
+    headers = ["", "Configuration", measure_label(measure), "Whole-tuple F1", "p against the first", "Cost", "Failed"]
+    note = "With 95% intervals. Where p (Holm) is 0.05 or more, these papers do not show that the first is better."
+    return Table(f"Ranking on {comparison['papers']:,} papers", headers + ["Repeats"] * has_repeats, rows, note, 2)
+
+
+def _effects(summary: Record) -> Table:
+    rows = [
+        [
+            e["factor"],
+            str(e["value"]),
+            f"{e['mean']:.1f}",
+            "" if e["value"] == e["against"] else with_interval(e, "gain", "+"),
+        ]
+        for e in summary["effects"]
+    ]
+    note = "The gain is over the factor's first value, between configurations that differ in nothing else."
+    title = f"The effect of each factor, on {summary['effect_papers']:,} papers"
+    return Table(title, ["Factor", "Value", "Mean", "Gain"], rows, note, 2)
+
+
+def sweep_tables(summary: Record) -> list[Table]:
+    return [table for table in (_ranking(summary), _effects(summary)) if table.rows]
+
+
+def forecast_table(forecast: Record) -> Table:
+    def row(name: str, found: Record) -> list[str]:
+        counts = (found[part] for part in ("papers", "calls", "prompt_tokens", "usual_reply_tokens"))
+        return [name, *map(count, counts), dollars(found["cost"]), dollars(found["max_cost"])]
+
+    rows = [row(c["name"] + f", repeat {c['repeat']}" * (c["repeat"] > 1), c) for c in forecast["cells"]]
+    note = "Equal requests count once. Halving and cached replies lower these figures; repair requests raise them."
+    note += f" {forecast['unpriced_cells']} cell(s) have no prices." * bool(forecast["unpriced_cells"])
+    headers = ["Cell", "Papers to do", "Calls", "Prompt tokens", "Usual reply tokens", "Usual cost", "Most cost"]
+    return Table("What the sweep still needs", headers, [*rows, row("total", forecast)], note)
+
+
+def sweep_notes(summary: Record) -> list[str]:
+    failures = [f"failed: {row['name']}: {row['first_error']}" for row in summary["ranking"] if row["first_error"]]
+    submission = [f"the winner's submission is {summary['submission']}"] * bool(summary["submission"])
+    place = f"the cells, comparison.html and sweep.json are in {summary['out']}"
+    return [*failures, *summary["comparison"]["notes"], *submission, place]

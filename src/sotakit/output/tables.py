@@ -1,0 +1,65 @@
+"""A table of plain text, and its Markdown, LaTeX and CSV forms, in each of which text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sotakit.output.text import harmless
+
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$!]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    labels: int = 1  # how many columns on the left are words; the others are figures
+
+
+def _one_line(text: str) -> str:
+    return " ".join(harmless(text).split())
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in _one_line(text))
+
+
+def markdown(table: Table) -> str:
+    rule = ["---" if place < table.labels else "--:" for place in range(len(table.headers))]
+    head, *body = (list(map(markdown_text, row)) for row in (table.headers, *table.rows))
+    lines = "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *body))
+    return f"## {markdown_text(table.title)}\n\n{lines}" + f"\n{markdown_text(table.note)}\n" * bool(table.note)
+
+
+def latex(table: Table) -> str:
+    """Needs the booktabs package."""
+    head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.headers, *table.rows))
+    columns = "l" * table.labels + "r" * (len(table.headers) - table.labels)
+    lines = [r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{latex_text(f'{table.title}. {table.note}')}}}"]
+    lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}", r"\end{table}", ""])
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * _one_line(value).startswith(("=", "+", "-", "@")) + _one_line(value)
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()

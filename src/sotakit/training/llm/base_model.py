@@ -1,0 +1,53 @@
+"""Loads the model that is fine-tuned. Its weights must be safetensors, and none of its own code is run."""
+
+import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+
+from sotakit.errors import SotakitError
+
+
+@contextmanager
+def _loading(base: str) -> Iterator[None]:
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call,unused-ignore]
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0][:300]
+        raise SotakitError(
+            f"{base}: the model cannot be loaded ({cause}). Check --model; a gated model also needs HF_TOKEN."
+        ) from error
+
+
+def load_tokenizer(base: str) -> Any:
+    with _loading(base):
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+    if not tokenizer.chat_template:
+        raise SotakitError(f"{base}: has no chat template. Give an instruction-tuned model.")
+    return tokenizer
+
+
+def load_model(base: str, quantize: str) -> Any:
+    """On the first GPU if there is one."""
+    has_gpu = torch.cuda.is_available()
+    dtype = torch.bfloat16 if has_gpu and torch.cuda.is_bf16_supported() else torch.float32
+    arguments: dict[str, Any] = {"dtype": dtype, "device_map": {"": 0 if has_gpu else "cpu"}}
+    if quantize == "4bit" or (quantize == "auto" and has_gpu):
+        if importlib.util.find_spec("bitsandbytes") is None:
+            raise SotakitError("QLoRA needs bitsandbytes. Install it, or give --quantize none.")
+        four_bits: Any = transformers.BitsAndBytesConfig
+        arguments["quantization_config"] = four_bits(
+            load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype, bnb_4bit_use_double_quant=True
+        )
+    return load_weights(base, **arguments)
+
+
+def load_weights(base: str, **arguments: Any) -> Any:
+    with _loading(base):
+        return transformers.AutoModelForCausalLM.from_pretrained(
+            base, use_safetensors=True, trust_remote_code=False, **arguments
+        )
