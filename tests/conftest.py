@@ -125,6 +125,15 @@ def generated_papers(folder, count):
     return write(folder, {f"p{n:03}.tex": document(text % n) for n in range(count)})
 
 
+def labelled_papers(folder, count):
+    """Generated papers, each in a folder with its gold."""
+    for number, paper in enumerate(sorted(generated_papers(folder, count).iterdir())):
+        gold = f"Named Entity Recognition (NER)#Toy#F1#{number}.25"
+        write(folder / paper.stem, {"paper.tex": paper.read_text(), "annotations.txt": gold})
+        paper.unlink()
+    return folder
+
+
 def read_off(body):
     """The reply of a model that reads a generated paper correctly."""
     return results(row(re.search(r"\d+\.25", paper_of(body))[0], "Toy"))

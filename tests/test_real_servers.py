@@ -5,6 +5,7 @@
 
 import json
 import os
+import subprocess
 import zipfile
 
 import pytest
@@ -93,3 +94,35 @@ def test_vllm_in_this_process(tmp_path):
     assert_real_and_grounded(run)
     seconds = [call["reply"]["seconds"] for call in run.calls()]
     assert len(set(seconds)) < len(seconds)  # some went as one batch
+
+
+def test_a_sweep_of_two_contexts_and_two_prompts(served, tmp_path):
+    top = served | {"input": str(EXAMPLES), "out": "out", "sample": 2, "context_tokens": 120, "reply_tokens": 100}
+    lines = [f"{name} = {json.dumps(value)}" for name, value in (top | {"fill_failed": "unanswerable"}).items()]
+    grid = '[grid]\ncontext = ["evidence", "doctaet"]\nprompt = ["drop-3", "squad-1"]'
+    summary = sotakit.sweep(write(tmp_path, {"s.toml": "\n".join([*lines, grid])}) / "s.toml")
+    assert [row["papers"] for row in summary["ranking"]] == [2] * 4
+    assert all(run["usage"]["prompt_tokens"] > 200 for run in summary["comparison"]["runs"])
+    assert {effect["factor"] for effect in summary["effects"]} == {"context", "prompt"}
+    assert sotakit.score(summary["submission"], EXAMPLES)["failed_papers"] == 3  # those outside the sample
+
+
+@needs("SOTAKIT_TEST_OLLAMA")
+def test_a_fine_tuned_model_is_served_by_ollama(tmp_path):
+    pytest.importorskip("peft")
+    options = {"prompt": "drop-3", "context_tokens": 100, "window": 1024, "reply_tokens": 120}
+    out = sotakit.train_llm(
+        EXAMPLES, tmp_path / "model", model=SMOLLM2, batch_size=1, max_steps=3, merge=True, **options
+    )
+    with (out / "Modelfile").open("a") as file:
+        file.write("PARAMETER num_thread 1\n")
+    subprocess.run(["ollama", "create", "tuned", "-f", out / "Modelfile"], check=True, capture_output=True)
+    served = {"model": "tuned", "base_url": os.environ["SOTAKIT_TEST_OLLAMA"], "tokenizer": f"hf:{SMOLLM2}"}
+    call = next(sotakit.extract(TAGGER_PAPER, tmp_path / "run", **served, **options).calls())
+    taught = [json.loads(line)["messages"][:1] for line in (out / "instructions.jsonl").read_text().splitlines()]
+    assert call["messages"] in taught
+
+    from transformers import AutoTokenizer
+
+    chat = AutoTokenizer.from_pretrained(SMOLLM2).apply_chat_template(call["messages"], add_generation_prompt=True)
+    assert call["reply"]["prompt_tokens"] == len(chat["input_ids"])  # so it has the chat template of training

@@ -2,7 +2,8 @@ import random
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES, command, document, write
+from conftest import EXAMPLES, command, write
+from made_up import BENCHMARKS, corpus
 
 import sotakit
 from sotakit import SotakitError
@@ -16,36 +17,6 @@ try:
     from sotakit.training.cross_fitting import CrossFitting
 except SotakitError as error:  # LightGBM needs the system's OpenMP library, which a bare machine may lack
     pytest.skip(str(error), allow_module_level=True)
-
-BENCHMARKS = [
-    ("Knot Untangling", "RopeBank", "Accuracy", "ropes, loops and hitches"),
-    ("Tide Forecasting", "HarbourSet", "RMSE", "waves, moons and shores"),
-    ("Sail Segmentation", "RegattaPix", "mIoU", "masts, canvas and wind"),
-]
-
-
-def made_up_paper(seed):
-    chance = random.Random(seed)
-    if seed % 5 == 0:
-        return document(r"\section{Proof} We prove a theorem on lattices. " * chance.randint(1, 9)), None
-    task, dataset, metric, topic = BENCHMARKS[seed % 3]
-    *others, ours = (f"{chance.uniform(40, 90):.2f}" for _ in range(4))
-    rows = [rf"Old{n}~\cite{{c{n}}} & {n + 3} & {score}" for n, score in enumerate(others)]
-    rows.insert(chance.randrange(4), rf"Net{seed}X (ours) & 9 & \textbf{{{ours}}}")
-    grid = r" \\ ".join([f"Model & Layers & {metric}", *rows])
-    body = (
-        rf"\begin{{abstract}}We propose Net{seed}X for {task}, a study of {topic}. It outperforms all baselines."
-        rf"\end{{abstract}}\section{{Experiments}} We evaluate {task} on the {dataset} dataset of {topic}."
-        rf"\begin{{table}}\caption{{Results on {dataset}.}}\begin{{tabular}}{{lcc}}{grid}\end{{tabular}}\end{{table}}"
-    )
-    return document(body, rf"\title{{Net{seed}X: {task}}}"), [Entry(task, dataset, metric, ours)]
-
-
-def corpus(folder, seeds, version="v1"):
-    for seed in seeds:
-        source, entries = made_up_paper(seed)
-        write(folder / f"2401.{seed:05}{version}", {"paper.tex": source, "annotations.json": write_annotation(entries)})
-    return folder
 
 
 def test_a_trained_bundle_extracts_from_papers_it_has_not_seen(tmp_path):
