@@ -91,7 +91,7 @@ def plot(recall: dict[str, list[float]], path: Path) -> None:
     axes.set_xticks(BUDGETS, [f"{budget:,}" for budget in BUDGETS])
     axes.minorticks_off()
     axes.grid(alpha=0.3)
-    axes.legend(frameon=False, loc="center right")
+    figure.legend(frameon=False, loc="outside upper center", ncols=len(recall), columnspacing=1)
     figure.savefig(path, dpi=110)
 
 

@@ -10,10 +10,13 @@ Record = Mapping[str, Any]
 
 HEADLINE = ("OVERALL_EXACT_f1", "SCORE_EXACT_f1", "TUPLE_f1")
 _RUNS_ABREAST = 4
-_USAGE: dict[str, tuple[str, Callable[[Any], str]]] = {
-    "failed": ("Failed", count),
-    "ungrounded": ("Ungrounded", percent),
-    "not_in_paper": ("Not in paper", percent),
+_Columns = dict[str, tuple[str, Callable[[Any], str]]]
+_FAULTS: _Columns = {
+    "failed": ("Failed papers", count),
+    "ungrounded": ("Ungrounded scores", percent),
+    "not_in_paper": ("Not in the paper", percent),
+}
+_COSTS: _Columns = {
     "calls": ("Calls", count),
     "prompt_tokens": ("Prompt tokens", count),
     "reply_tokens": ("Reply tokens", count),
@@ -52,13 +55,19 @@ def _tests(comparison: Record) -> Table:
     return Table(f"Against {comparison['baseline']}", ["Run", "Measure", "Difference", "p", "Verdict"], rows, note, 2)
 
 
-def _usage(comparison: Record) -> Table:
-    rows = [[run["name"], *(show(run["usage"][n]) for n, (_, show) in _USAGE.items())] for run in comparison["runs"]]
-    note = (
-        "Ungrounded: stated scores that are not in the paper, or only where they do not fit. "
-        "Cached replies count at their price and first latency. A dash is unknown."
-    )
-    return Table("Failures, grounding and cost", ["Run", *(label for label, _ in _USAGE.values())], rows, note)
+def _usage(comparison: Record, title: str, columns: _Columns, note: str) -> Table:
+    rows = [[run["name"], *(show(run["usage"][n]) for n, (_, show) in columns.items())] for run in comparison["runs"]]
+    return Table(title, ["Run", *(label for label, _ in columns.values())], rows, note)
+
+
+def _faults(comparison: Record) -> Table:
+    note = "Ungrounded: stated scores that are not in the paper, or stand only where they do not fit."
+    return _usage(comparison, "Failures and grounding", _FAULTS, note)
+
+
+def _costs(comparison: Record) -> Table:
+    note = "A cached reply counts at its price and its first latency. A dash is unknown."
+    return _usage(comparison, "Tokens, cost and time", _COSTS, note)
 
 
 def _splits(comparison: Record) -> Table:
@@ -112,7 +121,7 @@ def _every_measure(comparison: Record) -> Iterator[Table]:
 
 def comparison_tables(comparison: Record) -> list[Table]:
     """The summary comes first, and the long tables of every measure last."""
-    tables = [make(comparison) for make in (_summary, _tests, _usage, _splits, _errors, _differing)]
+    tables = [make(comparison) for make in (_summary, _tests, _faults, _costs, _splits, _errors, _differing)]
     return [table for table in (*tables, *_every_measure(comparison)) if table.rows]
 
 

@@ -42,8 +42,11 @@ def print_tables(out: Console, shown: Iterable[tables.Table]) -> None:
     for table in shown:
         out.print(plain(table.title, "bold"))
         grid = _table(table.headers, table.rows)
-        for column in grid.columns[table.labels :]:
+        for place, column in list(enumerate(grid.columns))[table.labels :]:
             column.justify = "right"
+            column.min_width = max(
+                len(word) for row in table.rows for word in row[place].split(" ")
+            )  # never cut a figure
         grid.collapse_padding = False
         out.print(grid)
         out.print(plain(f"{table.note}\n", "dim"))

@@ -42,7 +42,8 @@ def sweep(
     try:
         with FileLock(out / ".lock", timeout=0):
             summary: Record = {"format_version": FORMAT_VERSION, "out": str(out), "winner": None}
-            _write(out / SUMMARY, json.dumps(summary) + "\n")
+            if not (out / SUMMARY).exists():  # it marks the folder as a sweep's
+                _write(out / SUMMARY, json.dumps(summary) + "\n")
             summary |= rank(run_cells(setup, jobs, progress), setup)
             _write(out / SUMMARY, json.dumps(summary, indent=1) + "\n")
             _write(out / PAGE, comparison_page(summary["comparison"], sweep_tables(summary)))
