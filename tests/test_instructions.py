@@ -78,6 +78,8 @@ def test_no_hint_comes_from_the_paper_itself_in_any_version(examples, tmp_path, 
     own = [prompt for prompt in prompts if "Net1X" in prompt]
     assert (len(own), any("Lone" in prompt for prompt in own)) == (2, False)
     assert any("Knot Untangling | RopeBank" in prompt for prompt in prompts)
+    sweep = write(tmp_path, {"s.toml": 'input = "given"\nout = "out"\nbundle = "bundle"\n[grid]'}) / "s.toml"
+    assert "trained on these papers" in sotakit.sweep(sweep, sample=5)["comparison"]["notes"][0]
 
 
 def test_an_unreadable_paper_is_left_out_and_named(papers, tmp_path):
@@ -90,3 +92,8 @@ def test_an_unreadable_paper_is_left_out_and_named(papers, tmp_path):
 def test_someone_elses_file_is_not_overwritten(tmp_path):
     with pytest.raises(SotakitError, match="not an instruction set"):
         sotakit.train_llm(EXAMPLES, jsonl=write(tmp_path, {"notes.jsonl": "keep"}) / "notes.jsonl")
+
+
+def test_a_hosted_model_is_pointed_to_jsonl(tmp_path):
+    with pytest.raises(SotakitError, match="Give --jsonl"):
+        sotakit.train_llm(EXAMPLES, tmp_path, model="gpt-4o-mini")

@@ -37,7 +37,7 @@ def ranking(summary):
 def test_a_sweep_ends_in_a_ranking_effects_and_the_winners_zip(sweep_file, tmp_path):
     done = command("sweep", sweep_file())
     summary = json.loads((tmp_path / "out/sweep.json").read_text())
-    assert done.returncode == 0
+    assert (done.returncode, summary["comparison"]["notes"]) == (0, [])
     assert re.search(r"1 +docfull / zero-shot +100.0", done.stdout)
     assert [value for _, value in ranking(summary)] == [100, 100, 0, 0]
     gains = {(effect["factor"], effect["value"]): effect["gain"] for effect in summary["effects"]}

@@ -1,5 +1,6 @@
 """A sweep's TOML file. docs/experiments.md describes its keys."""
 
+import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -83,4 +84,4 @@ def load_sweep(path: Path) -> SweepDefinition:
 def beside(sweep_file: Path, given: str) -> str:
     """A path in the file is taken from the file's folder. If nothing is there, it is a name or a path as typed."""
     path = sweep_file.parent / Path(given).expanduser()
-    return str(path) if path.exists() else given
+    return os.path.abspath(path) if path.exists() else given

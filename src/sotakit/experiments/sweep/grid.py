@@ -88,6 +88,8 @@ class _Expansion:
             return {name: values[name] for name in _OF_BOTH_EXTRACTORS if name in values} | {"extractor": "embedded"}
         if "model" not in values:
             raise SotakitError('prompted cells need a model. Add model = ["NAME"] to the grid.')
+        if values.get("backend") == "vllm":
+            values.pop("base_url", None)
         if not self._takes_examples(values.get("prompt", LLMOptions.prompt)):
             values = {name: value for name, value in values.items() if name not in ("shots", "examples")}
         return values | {"extractor": "prompted"}

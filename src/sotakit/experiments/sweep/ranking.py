@@ -1,5 +1,7 @@
 """The end of a sweep: its ranking, the effect of each factor, and the winner's submission."""
 
+from contextlib import suppress
+
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.experiments.comparison import Record, compare, counts_for
 from sotakit.experiments.contestants import Contestant, usage_of
@@ -19,16 +21,15 @@ WINNER = "winner.zip"
 _PAPERS_CHECKED = 20
 
 
-def _familiar_papers(setup: Setup, tables: TablesModel) -> int:
-    count = 0
+def _has_training_papers(setup: Setup, tables: TablesModel) -> bool:
+    """A few in a hundred other papers are taken for one, so it takes a quarter of those checked."""
+    verdicts = []
     for paper in setup.shelved(setup.out / SHELF)[:_PAPERS_CHECKED]:
-        gold = setup.gold.get(setup.gold_ids.get(paper.id, ""))
-        try:
-            triples = [entry[:3] for entry in gold.entries] if gold else []
-            count += bool(triples) and is_training_paper(View(parsed(paper).paper), triples, tables.bundle.memory)
-        except UnreadablePaper:
-            continue
-    return count
+        if (gold := setup.gold.get(setup.gold_ids.get(paper.id, ""))) and gold.entries:
+            with suppress(UnreadablePaper):
+                triples = [entry[:3] for entry in gold.entries]
+                verdicts.append(is_training_paper(View(parsed(paper).paper), triples, tables.bundle.memory))
+    return 4 * sum(verdicts) > len(verdicts)
 
 
 def _row(standing: Standing, contestant: Contestant, setup: Setup) -> Record:
@@ -82,10 +83,10 @@ def rank(standings: list[Standing], setup: Setup) -> Record:
     shared = setup.scored(min(standing.papers for standing in standings))
     counts = [counts_for(contestant, setup.gold, shared, rouge=setup.statistics.rouge) for contestant in contestants]
     notes: list[str] = comparison["notes"]
-    if familiar := _familiar_papers(setup, tables):
+    if _has_training_papers(setup, tables):
         notes.append(
-            f"The table model seems to have been trained on {familiar} of the first {_PAPERS_CHECKED} papers, which "
-            "flatters the embedded extractor, evidence and hints. Sweep on other papers."
+            "The table model seems to have been trained on these papers, which flatters the embedded extractor, "
+            "evidence and hints. Sweep on other papers."
         )
     (setup.out / WINNER).unlink(missing_ok=True)
     winner = submission = None

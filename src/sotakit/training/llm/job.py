@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from sotakit.errors import SotakitError
 from sotakit.extractors.model import TablesModel
 from sotakit.files import decode, is_litter, replacing
+from sotakit.llm.presets import preset_for
 from sotakit.resources import VERSION
 from sotakit.training.corpus import Example, load_examples
 from sotakit.training.held_out import corpus_hash
@@ -66,19 +67,19 @@ def _tune_into(out: Path, instructions: InstructionSet, corpus: list[Example], j
     settings |= {"papers": corpus_hash(corpus), "bundle": instructions.tables.fingerprint}
     record = _opening_record(out, settings | {"templates": instructions.fingerprints()})
 
+    import torch
+
     from sotakit.training.llm.base_model import load_tokenizer
+    from sotakit.training.llm.lora import Tuner
+    from sotakit.training.llm.merging import merge
 
     load_tokenizer(base)  # a wrong name shows now, not after the papers are read
+    if not torch.cuda.is_available():
+        log.warning("no GPU was found; a CPU suits only models of a few hundred million parameters")
     _write_record(out, record)
     if not (out / INSTRUCTIONS).exists():
         record["instructions"] = instructions.write(corpus, out / INSTRUCTIONS, jobs)
         _write_record(out, record)
-
-    import torch
-
-    from sotakit.training.llm.lora import Tuner
-    from sotakit.training.llm.merging import merge
-
     torch.set_num_threads(jobs or torch.get_num_threads())
     tuner, started = Tuner(base, options, out / CHECKPOINT), time.monotonic()
     try:
@@ -95,6 +96,8 @@ def _tune_into(out: Path, instructions: InstructionSet, corpus: list[Example], j
 
 
 def tune(folders: list[Path], out: Path, options: TuningOptions, tables: TablesModel, jobs: int | None) -> None:
+    if (preset := preset_for(options.model)).hosted and preset.prices:
+        raise SotakitError(f"{options.model}: is trained at its host. Give --jsonl FILE, and upload that file there.")
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "peft"))):
         raise SotakitError(
             "fine-tuning needs torch, transformers and peft. In a checkout, run: pip install '.[finetune]'. "
