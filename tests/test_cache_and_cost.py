@@ -1,10 +1,11 @@
+import json
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import TAGGER_PAPER, generated_papers, only, read_off, statuses, write
+from conftest import TAGGER_PAPER, command, generated_papers, only, read_off, statuses, write
 from fake_server import FakeBatches, FakeServer, completion, error, paper_of, prompt_of
 
 from sotakit import Run, SotakitError
@@ -151,3 +152,9 @@ def test_max_cost_counts_what_is_in_batches(batched, batches):
     batched(max_cost=0.05)
     batched(max_cost=0.05)
     assert list(map(len, batches.submitted)) == [2]
+
+
+def test_the_calls_of_a_killed_run_are_still_added_up(prompted):
+    run = prompted()
+    (run.path / "run.json").write_text(json.dumps(run.info | {"usage": {"seconds": 0}}))
+    assert "1 call(s), 0 from the cache; 100 prompt" in command("calls", run.path).stderr

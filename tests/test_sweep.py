@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import EXAMPLES, command, labelled_papers, read_off, write
-from fake_server import completion, error, paper_of, prompt_of, results
+from fake_server import FakeBatches, completion, error, paper_of, prompt_of, results
 
 import sotakit
 from sotakit import Run, SotakitError
@@ -166,3 +166,10 @@ def test_the_shipped_sweeps_expand_to_their_grids(name, cells):
     from sotakit.experiments.sweep.setup import set_up
 
     assert len(set_up(SHIPPED / f"{name}.toml", {"input": EXAMPLES}).configurations) == cells
+
+
+def test_a_sweep_in_batches_has_a_winner_once_they_are_collected(sweep_file, server):
+    batches, file = FakeBatches(server), sweep_file('prompt = "zero-shot"', 'model = "gpt-4o"\nbatch = true')
+    assert (sotakit.sweep(file, jobs=1)["winner"], len(batches.submitted[0])) == (None, 16)
+    batches.end()
+    assert (ranking(sotakit.sweep(file, jobs=1))[0][1], len(batches.submitted), server.calls) == (100, 1, [])

@@ -5,6 +5,7 @@ import typer
 
 from sotakit.cli.common import AsJson, print_json, say, show
 from sotakit.runs import Run
+from sotakit.runs.calls import stored_usage
 
 
 def calls(
@@ -21,4 +22,4 @@ def calls(
             print_json(call)
         else:
             show(call_text(call, in_full=paper is not None))
-    say(usage_text(opened.info["usage"]) or "the run has made no call")
+    say(usage_text(stored_usage(run)) or "the run has made no call")

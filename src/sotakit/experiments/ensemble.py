@@ -91,5 +91,5 @@ def make_ensemble(paths: Sequence[Path], out: Path | None, min_votes: int | None
             writer.info["usage"]["seconds"] += run.info["usage"]["seconds"] * len(shared) / len(run.answers)
             for call in (call for call in run.calls() if call["paper"] in shared):
                 calls.record(call)
-        writer.info["usage"].update(calls.usage if calls.usage["calls"] or calls.usage["cached_calls"] else {})
+        writer.info["usage"].update(calls.usage)
     return Run(out)

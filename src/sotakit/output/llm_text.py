@@ -32,7 +32,7 @@ def forecast_text(forecast: Record) -> str:
 
 
 def usage_text(usage: Record) -> str | None:
-    if "calls" not in usage:
+    if not (usage.get("calls") or usage.get("cached_calls")):
         return None
     tokens = f"{usage['prompt_tokens']:,} prompt and {usage['reply_tokens']:,} reply tokens"
     return f"{usage['calls']:,} call(s), {usage['cached_calls']:,} from the cache; {tokens}; {_dollars(usage['cost'])}"

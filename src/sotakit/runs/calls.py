@@ -23,33 +23,37 @@ def stored_calls(folder: Path) -> Iterator[Call]:
                     yield call
 
 
+def _count(usage: dict[str, Any], call: Call) -> None:
+    usage["cached_calls" if call["cached"] else "calls"] += 1
+    if call["reply"] and not call["cached"]:
+        for name in ("prompt_tokens", "reply_tokens"):
+            usage[name] += call["reply"][name] or 0
+    usage["cost"] = None if None in (usage["cost"], call["cost"]) else round(usage["cost"] + call["cost"], 9)
+
+
+def stored_usage(folder: Path) -> dict[str, Any]:
+    """From the log, since `run.json` lags behind while a command runs, and after one was killed."""
+    usage = dict.fromkeys(("calls", "cached_calls", "prompt_tokens", "reply_tokens", "cost"), 0)
+    for call in stored_calls(folder):
+        _count(usage, call)
+    return usage
+
+
 class CallLog:
     def __init__(self, folder: Path) -> None:
-        self.usage: dict[str, Any] = dict.fromkeys(
-            ("calls", "cached_calls", "prompt_tokens", "reply_tokens", "cost"), 0
-        )
-        for call in stored_calls(folder):
-            self._count(call)
+        self.usage = stored_usage(folder)
         self._lock = threading.Lock()
         self._file = (folder / CALLS).open("a+b")
         if self._file.tell():
             self._file.seek(-1, 2)
             self._file.write(b"" if self._file.read(1) == b"\n" else b"\n")
 
-    def _count(self, call: Call) -> None:
-        usage = self.usage
-        usage["cached_calls" if call["cached"] else "calls"] += 1
-        if call["reply"] and not call["cached"]:
-            for name in ("prompt_tokens", "reply_tokens"):
-                usage[name] += call["reply"][name] or 0
-        usage["cost"] = None if None in (usage["cost"], call["cost"]) else round(usage["cost"] + call["cost"], 9)
-
     def record(self, call: Call) -> None:
         line = json.dumps(call).encode() + b"\n"
         with self._lock:
             self._file.write(line)
             self._file.flush()
-            self._count(call)
+            _count(self.usage, call)
 
     def close(self) -> None:
         with self._lock:

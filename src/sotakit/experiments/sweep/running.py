@@ -13,7 +13,7 @@ from sotakit.experiments.sweep.halving import clear_losers, rounds
 from sotakit.experiments.sweep.setup import CELLS, SHELF, Setup
 from sotakit.llm.batch import open_batches
 from sotakit.paper import Answer
-from sotakit.runs.calls import stored_calls
+from sotakit.runs.calls import stored_usage
 from sotakit.runs.extraction import Progress, extract_into
 from sotakit.runs.store import BATCHES, OWN_CACHE, is_run, read_info
 
@@ -57,8 +57,7 @@ def check_prices(setup: Setup) -> None:
 def _cost(folder: Path) -> float:
     """A run that was killed has not added up its calls."""
     info = read_info(folder)
-    costs = [info["usage"].get("cost")] if info.get("finished") else [call["cost"] for call in stored_calls(folder)]
-    return float(sum(filter(None, costs)))
+    return float((info["usage"] if info.get("finished") else stored_usage(folder)).get("cost") or 0)
 
 
 def _spent_by_others(cell: Cell, setup: Setup) -> Iterator[float]:
