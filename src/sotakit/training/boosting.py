@@ -19,6 +19,7 @@ except (ImportError, OSError) as error:
     ) from error
 
 _EXPORT_TOLERANCE = 1e-3
+_ROWS_FOR_THREADS = 50_000  # with fewer, threads mostly wait for one another, and on a busy machine for minutes
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def fit(features: list[str], matrix: Floats, targets: Floats, weights: Floats, r
         "max_delta_step": 3,
         "feature_fraction": 0.5,
         "max_bin": 63,
-        "num_threads": jobs,
+        "num_threads": jobs if len(targets) >= _ROWS_FOR_THREADS else 1,
         "deterministic": True,
         "force_col_wise": True,
         "seed": 0,
