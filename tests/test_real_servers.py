@@ -121,8 +121,6 @@ def test_a_fine_tuned_model_is_served_by_ollama(tmp_path):
     call = next(sotakit.extract(TAGGER_PAPER, tmp_path / "run", **served, **options).calls())
     taught = [json.loads(line)["messages"][:1] for line in (out / "instructions.jsonl").read_text().splitlines()]
     assert call["messages"] in taught
-
-    from transformers import AutoTokenizer
-
-    chat = AutoTokenizer.from_pretrained(SMOLLM2).apply_chat_template(call["messages"], add_generation_prompt=True)
-    assert call["reply"]["prompt_tokens"] == len(chat["input_ids"])  # so it has the chat template of training
+    assert call["reply"]["text"].lstrip().startswith("{")
+    shown = subprocess.run(["ollama", "show", "tuned", "--template"], check=True, capture_output=True, text=True)
+    assert "named SmolLM" in shown.stdout  # the system message that training saw

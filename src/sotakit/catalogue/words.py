@@ -6,7 +6,7 @@ from collections import Counter
 from functools import lru_cache
 from operator import add
 
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORD = re.compile(r"[a-z]+(?![^\W\d_])|[^\W\d_]+|\d+")  # the first is only a faster case of the second
 _SPELLED = {"×": " x ", "→": " to ", "δ": " delta ", "ρ": " rho "}
 _CHUNK_BREAK = re.compile(r"[\s()/,:\[\]]+|(?<=[a-z]{3})[-_](?=[A-Za-z]{2})|(?<=[A-Z]{3})[-_](?=[A-Za-z]{3})")
 _CITATION = re.compile(r"\s?(?:\[[\d,;\s–-]{0,40}\]?|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\))")
@@ -34,7 +34,11 @@ def chunks(name: str) -> tuple[str, ...]:
 
 def key_counts(text: str, longest: int = LONGEST_KEY) -> Counter[str]:
     """How often each key stands in `text`, as a run of up to `longest` whole words."""
-    single = runs = words(text)
+    return run_counts(words(text), longest)
+
+
+def run_counts(single: list[str], longest: int) -> Counter[str]:
+    runs = single
     counts = Counter(single)
     for length in range(1, min(longest, len(single))):
         runs = list(map(add, runs, single[length:]))

@@ -1,14 +1,20 @@
 """A parsed paper: one clean text, with sections, tables and spans as code point offsets into it."""
 
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any
 
 from sotakit.paper.numbers import Number, find_numbers
 
 
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [item.name for item in fields(kind)]
+
+
 def plain_dict(record: Any) -> dict[str, Any]:
     """A flat dataclass as a dict; `dataclasses.asdict` copies deeply and is ten times slower."""
-    return {item.name: getattr(record, item.name) for item in fields(record)}
+    return {name: getattr(record, name) for name in _field_names(record.__class__)}
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """Numbers as papers print them. A number is always taken whole: 98.75 holds neither 98.7 nor 8.7."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Role = Literal["value", "spread", "change"]
@@ -115,8 +116,12 @@ _UNITS = re.compile(
 )
 
 
+@lru_cache(maxsize=20_000)
 def cell_values(text: str) -> list[Number]:
-    """The values of a cell that holds measurements; none for a label that merely has a number in it."""
+    """The values of a cell that holds measurements; none for a label that merely has a number in it.
+
+    The list is shared between callers, since every stage asks about every cell.
+    """
     if _WORDY.search(text) and _WORDY.search(_UNITS.sub("", text)):
         return []
     numbers = find_numbers(text, cell=True)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from sotakit.paper.document import Paper
 
-_BOUNDARY = re.compile(r"\n+|[.!?] (?=[A-Z(\[•])")
+_BOUNDARY = re.compile(r"[\n.!?](?:(?<=\n)\n*|(?<!\n) (?=[A-Z(\[•]))")  # a leading class is searched for fastest
 _ABBREVIATION = re.compile(r"\b(?:al|[Ee]\.g|[Ii]\.e|vs|cf|Figs?|Tab|Sec|Eqn?|No|[Aa]vg|[Aa]cc|resp|[A-Z])\.$")
 
 

@@ -5,24 +5,37 @@ import re
 from sotakit.catalogue.metrics import METRIC_WORD
 from sotakit.ranking.view import View
 
+
+def _word(*choices: str) -> str:
+    """Any of them at the start of a word. `re` searches far faster for a first letter than for a boundary."""
+    return "(?:" + "|".join(rf"{choice[0]}(?<!\w.){choice[1:]}" for choice in choices) + ")"
+
+
 _CUES = {
-    "beats": r"\b(?:outperform|surpass|state.of.the.art|sota\b|competitive|superior|better than|new record)",
-    "measures": r"\b(?:we (?:\w+ )?(?:evaluate|report|achieve|obtain|compare|test|validate|benchmark)"
-    r"|our (?:\w+ ){1,2}(?:achieves|obtains|reaches|performs|improves|outperforms))",
-    "experiments": r"\b(?:experiment(?:s|al results?)|results|evaluations?) (?:\w+ ){0,6}(?:show|demonstrate|indicate)",
-    "proposes": r"\bwe (?:\w+ )?(?:propose|introduce|present)",
-    "tables": r"\btab(?:le|\.)",
-    "baselines": r"\b(?:baselines?|ablation)",
-    "data": r"\b(?:datasets?|benchmarks?|test set)",
-    "claims": r"\b(?:we|our|ours|proposed|it)\b[^.]{0,100}?"
-    r"\b(?:outperform|surpass|achiev|obtain|attain|reach|improv|beat|set)"
+    "beats": _word(
+        "outperform", "surpass", "state.of.the.art", r"sota\b", "competitive", "superior", "better than", "new record"
+    ),
+    "measures": _word(
+        r"we (?:\w+ )?(?:evaluate|report|achieve|obtain|compare|test|validate|benchmark)",
+        r"our (?:\w+ ){1,2}(?:achieves|obtains|reaches|performs|improves|outperforms)",
+    ),
+    "experiments": _word("experiment(?:s|al results?)", "results", "evaluations?")
+    + r" (?:\w+ ){0,6}(?:show|demonstrate|indicate)",
+    "proposes": _word(r"we (?:\w+ )?(?:propose|introduce|present)"),
+    "tables": _word(r"tab(?:le|\.)"),
+    "baselines": _word("baselines?", "ablation"),
+    "data": _word("datasets?", "benchmarks?", "test set"),
+    "claims": _word("we", "our", "ours", "proposed", "it")
+    + r"\b[^.]{0,100}?\b(?:outperform|surpass|achiev|obtain|attain|reach|improv|beat|set)"
     r"[^.]{0,80}?(?:state.of.the.art|sota\b|accurac|performance|results|baseline|scores?\b|benchmark|dataset|methods"
     r"|approaches|models)",
-    "findings": r"\b(?:experiment\w*|empirical\w*|evaluations?)\b[^.]{0,120}?"
-    r"\b(?:show|demonstrat|verif|validat|confirm)",
-    "result_tables": r"\b(?:results?|comparisons?|performance|scores)\b[^.]{0,80}?\btab(?:le|\.)"
-    r"|\btab(?:le|\.)[^.]{0,60}?\b(?:results?|compar|performance|scores)",
-    "proofs": r"\b(?:theorem|lemma|proof|corollary)",
+    "findings": _word(r"experiment\w*", r"empirical\w*", "evaluations?")
+    + r"\b[^.]{0,120}?\b(?:show|demonstrat|verif|validat|confirm)",
+    "result_tables": _word(
+        *(rf"{word}\b[^.]{{0,80}}?\btab(?:le|\.)" for word in ("results?", "comparisons?", "performance", "scores")),
+        r"tab(?:le|\.)[^.]{0,60}?\b(?:results?|compar|performance|scores)",
+    ),
+    "proofs": _word("theorem", "lemma", "proof", "corollary"),
 }
 _PATTERNS = {name: re.compile(cue) for name, cue in _CUES.items()}
 _RESULT_CAPTION = re.compile(r"result|compar|performance|evaluat|ablat", re.IGNORECASE)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container
+from functools import lru_cache
 
 from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
 from sotakit.catalogue.words import key, tidy
@@ -89,6 +90,11 @@ def datasets_in_prose(text: str, cues: DatasetCues) -> list[str]:
     return [name for name in found if key(name) in cues.spelling or any(map(is_name_like, name.split()))][:8]
 
 
+@lru_cache(maxsize=2_000)
+def _metric_words(text: str) -> list[str]:
+    return METRIC_WORD.findall(text)
+
+
 def metrics_near(site: Site) -> list[str]:
     """The wordings that could be a site's metric, the likeliest first."""
     if site.cell is None:
@@ -98,7 +104,7 @@ def metrics_near(site: Site) -> list[str]:
         found = headers[:3] + [match[2] for header in headers if (match := _BRACKETED.fullmatch(header))]
         if len(headers) > 1:
             found += [f"{headers[1]} {headers[0]}", f"{headers[0]} ({headers[1]})"]
-        around = f"{site.lane.header} . {site.line.label} . {site.line.group} . {site.scene.caption}"
-        found += METRIC_WORD.findall(around)[:4]
+        around = (site.lane.header, site.line.label, site.line.group, site.scene.caption)
+        found += [word for text in around for word in _metric_words(text)][:4]
     worded = (name for name in found if len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)))
     return list(dict.fromkeys(name for name in worded if name[0] != "(" and not _SPLIT.fullmatch(name)))

@@ -15,9 +15,9 @@ _LANE_SAMPLE = 60
 
 def topic_terms(view: View) -> dict[str, float]:
     """Words of the whole paper and word pairs of its front and its tables, with dampened counts."""
-    counts = Counter(words(view.texts["body"]))
+    counts = Counter(view.words["body"])
     for zone, weight in _ZONE_WEIGHTS.items():
-        single = words(view.texts[zone])
+        single = view.words[zone]
         for term, count in Counter(single + list(map(add, single, single[1:]))).items():
             counts[term] += weight * count
     return {term: 1 + math.log(count) for term, count in counts.items() if count > 1 and not term.isdigit()}

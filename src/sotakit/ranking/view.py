@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any
 
-from sotakit.catalogue.words import key_counts
+from sotakit.catalogue.words import run_counts, words
 from sotakit.paper import Paper, find_numbers
 from sotakit.paper.sentences import Sentences
 from sotakit.ranking.grid import values_of
@@ -47,12 +47,16 @@ class View:
         del self.sites[MAX_SITES:]
 
     @cached_property
+    def words(self) -> dict[str, list[str]]:
+        return {zone: words(text) for zone, text in self.texts.items()}
+
+    @cached_property
     def keys(self) -> dict[str, Counter[str]]:
-        return {zone: key_counts(text, 4 if zone == "body" else 5) for zone, text in self.texts.items()}
+        return {zone: run_counts(found, 4 if zone == "body" else 5) for zone, found in self.words.items()}
 
     def __getstate__(self) -> dict[str, Any]:
-        # `keys` is large and quick to rebuild, so it does not travel between training processes.
-        return {name: value for name, value in vars(self).items() if name != "keys"}
+        # These are large and quick to rebuild, so they do not travel between training processes.
+        return {name: value for name, value in vars(self).items() if name not in ("words", "keys")}
 
     @staticmethod
     def _prose(paper: Paper) -> str:

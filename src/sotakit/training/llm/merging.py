@@ -24,7 +24,10 @@ def modelfile(tokenizer: Any, window: int) -> str:
         prompt = prompt.removeprefix(tokenizer.bos_token)
     template = prompt.replace("{{", '{{ "{{" }}').replace(_USER, "{{ .Prompt }}") + "{{ .Response }}" + end
     stop = json.dumps(end.strip() or tokenizer.eos_token, ensure_ascii=False)
-    return f'FROM ./merged\nTEMPLATE """{template}"""\nPARAMETER stop {stop}\nPARAMETER num_ctx {window}\n'
+    # Ollama's usual penalty on repeats falls on JSON's quotes, and turns scores into null.
+    parameters = {"stop": stop, "num_ctx": window, "repeat_penalty": 1}
+    lines = ["FROM ./merged", f'TEMPLATE """{template}"""', *(f"PARAMETER {n} {v}" for n, v in parameters.items())]
+    return "\n".join(lines) + "\n"
 
 
 def merge(base: str, adapter: Path, out: Path, window: int) -> None:
