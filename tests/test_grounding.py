@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sotakit.catalogue import Benchmark, Catalogue
+from sotakit.catalogue.words import tidy
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
@@ -113,3 +114,17 @@ def test_no_number_is_reported_unless_it_stands_at_its_evidence(claimed):
     if result.score is not None:
         assert result.score in PAPER.text[result.evidence.start : result.evidence.end]
         assert any(float(result.score) == pytest.approx(float(claimed) * scale) for scale in (1, 100, 0.01))
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ("WER [%]", "WER"),
+        ("Error [mm]", "Error [mm]"),
+        ("Net [3, 12]↑", "Net"),
+        ("Net [12", "Net"),
+        ("Net [CLS]", "Net [CLS]"),
+    ],
+)
+def test_a_name_loses_citations_and_marks_but_keeps_other_brackets(header, name):
+    assert tidy(header) == name

@@ -51,7 +51,7 @@ def test_claims_are_grounded_and_named_and_kept_raw(prompted, server, tmp_path):
 
 
 def test_raw_needs_an_llm(example_run):
-    with pytest.raises(SotakitError, match="without an LLM"):
+    with pytest.raises(SotakitError, match="no raw claims"):
         sotakit.score(example_run, EXAMPLES, raw=True)
 
 

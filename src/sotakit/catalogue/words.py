@@ -9,7 +9,7 @@ from operator import add
 _WORD = re.compile(r"[a-z]+(?![^\W\d_])|[^\W\d_]+|\d+")  # the first is only a faster case of the second
 _SPELLED = {"×": " x ", "→": " to ", "δ": " delta ", "ρ": " rho "}
 _CHUNK_BREAK = re.compile(r"[\s()/,:\[\]]+|(?<=[a-z]{3})[-_](?=[A-Za-z]{2})|(?<=[A-Z]{3})[-_](?=[A-Za-z]{3})")
-_CITATION = re.compile(r"\s?(?:\[[\d,;\s–-]{0,40}\]?|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\))")
+_CITATION = re.compile(r"\s?(?:\[[\d,;\s–-]{0,40}(?:\]|$)|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\))")
 _DECORATION = re.compile(r"[↑↓⇑⇓†‡*∗⋆§¶?#]|\^\w{1,2}\b|\(\s*[%↑↓,\s]*\)|\[%\]")
 LONGEST_KEY = 5  # words
 
