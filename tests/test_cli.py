@@ -1,9 +1,11 @@
 import ast
 import json
+import subprocess
+import sys
 import zipfile
 
 import pytest
-from conftest import EXAMPLES, command, write
+from conftest import EXAMPLES, TAGGER_PAPER, command, write
 
 import sotakit
 from sotakit.paper import Answer, Evidence, Result
@@ -102,3 +104,12 @@ def test_what_is_submitted(selection, scores):
     items = ast.literal_eval(selection.annotation(Answer("p", "results", results=results)).text)
     assert [item["LEADERBOARD"]["Score"] for item in items] == scores
     assert items[0]["LEADERBOARD"]["Dataset"] == "Toy 🙂"
+
+
+def test_the_embedded_extractor_loads_no_library_of_the_llm_side(tmp_path):
+    line = [sys.executable, "-X", "importtime", "-m", "sotakit", "extract", TAGGER_PAPER, "--out", tmp_path]
+    loaded = {
+        entry.rpartition("|")[2].strip()
+        for entry in subprocess.run(line, capture_output=True, text=True).stderr.splitlines()
+    }
+    assert loaded & {"onnxruntime", "jinja2", "openai", "scipy"} == {"onnxruntime"}

@@ -16,7 +16,6 @@ from sotakit.resources import shipped
 
 ENDING = ".j2"
 VARIABLES = ("context", "has_ids", "hints", "examples")
-FRAMES = (*(f"squad-{n}" for n in range(1, 9)), *(f"drop-{n}" for n in range(1, 8)))
 _MOST_FILES = 50
 
 

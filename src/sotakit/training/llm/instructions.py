@@ -18,7 +18,6 @@ from sotakit.extractors.prompted.method import Method
 from sotakit.files import replacing
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.schema import Row
-from sotakit.llm.templates import FRAMES
 from sotakit.llm.tokens import Count
 from sotakit.ranking.ownership import OwnNames
 from sotakit.readers import read_paper
@@ -26,7 +25,7 @@ from sotakit.readers.annotations import Entry
 from sotakit.readers.sampling import stratified_order
 from sotakit.training.corpus import Example
 from sotakit.training.held_out import strangers_to
-from sotakit.training.llm.options import TuningOptions
+from sotakit.training.llm.options import FRAMES, TuningOptions
 
 log = logging.getLogger("sotakit")
 

@@ -1,12 +1,13 @@
-"""The options of `train llm`. The defaults suit Mistral-7B on one GPU with 24 GB."""
+"""The options of `train llm`. The defaults are meant for Mistral-7B on one GPU."""
 
 import os
 from dataclasses import dataclass
 
 from sotakit.errors import SotakitError
 from sotakit.llm.options import SMALLEST_CONTEXT
-from sotakit.llm.templates import FRAMES
 from sotakit.options import Options, option
+
+FRAMES = (*(f"squad-{n}" for n in range(1, 9)), *(f"drop-{n}" for n in range(1, 8)))
 
 
 @dataclass(frozen=True)
