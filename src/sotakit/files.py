@@ -45,6 +45,11 @@ def is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "__pycache__") or name.endswith("~")
 
 
+def is_occupied(path: Path) -> bool:
+    """Whether it is a file, or a folder with more in it than litter."""
+    return path.exists() and (path.is_file() or not all(is_litter(entry.name) for entry in path.iterdir()))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` on success, so that no reader sees half a file."""

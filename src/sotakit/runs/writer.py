@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from sotakit.errors import SotakitError
-from sotakit.files import is_litter, replacing
+from sotakit.files import is_occupied, replacing
 from sotakit.paper import Answer
 from sotakit.resources import VERSION
 from sotakit.runs.calls import CALLS, stored_calls
@@ -144,11 +144,7 @@ class RunWriter:
 def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Iterator[RunWriter]:
     started = time.monotonic()
     try:
-        if (
-            folder.exists()
-            and not is_run(folder)
-            and (folder.is_file() or not all(is_litter(p.name) for p in folder.iterdir()))
-        ):
+        if not is_run(folder) and is_occupied(folder):
             raise SotakitError(f"{folder}: exists and is not a run. Choose a new or empty folder for --out.")
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock", timeout=0):

@@ -12,7 +12,7 @@ from sotakit.experiments.sweep.forecast import forecast
 from sotakit.experiments.sweep.ranking import rank
 from sotakit.experiments.sweep.running import check_prices, run_cells
 from sotakit.experiments.sweep.setup import set_up
-from sotakit.files import is_litter, replacing
+from sotakit.files import is_occupied, replacing
 from sotakit.output.comparison_page import comparison_page
 from sotakit.output.sweep_tables import sweep_tables
 from sotakit.runs.extraction import Progress
@@ -32,8 +32,7 @@ def sweep(
     """The cells are all that a sweep remembers; its summary, page and zip are written anew each time."""
     setup = set_up(file, overrides)
     out = setup.out
-    is_foreign = out.exists() and (out.is_file() or not all(is_litter(path.name) for path in out.iterdir()))
-    if is_foreign and not (out / SUMMARY).is_file():
+    if is_occupied(out) and not (out / SUMMARY).is_file():
         raise SotakitError(f"{out}: exists and is not a sweep. Choose a new or empty folder for out.")
     check_prices(setup)
     if dry_run:

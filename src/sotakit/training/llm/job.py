@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from sotakit.errors import SotakitError
 from sotakit.extractors.model import TablesModel
-from sotakit.files import decode, is_litter, replacing
+from sotakit.files import decode, is_occupied, replacing
 from sotakit.llm.presets import preset_for
 from sotakit.resources import VERSION
 from sotakit.training.corpus import Example, load_examples
@@ -103,8 +103,7 @@ def tune(folders: list[Path], out: Path, options: TuningOptions, tables: TablesM
             "fine-tuning needs torch, transformers and peft. In a checkout, run: pip install '.[finetune]'. "
             "Or give --jsonl FILE, to train elsewhere."
         )
-    is_foreign = out.exists() and (out.is_file() or not all(is_litter(path.name) for path in out.iterdir()))
-    if is_foreign and not (out / RECORD).is_file():
+    if is_occupied(out) and not (out / RECORD).is_file():
         raise SotakitError(f"{out}: exists and was not made by `train llm`. Choose a new or empty folder for --out.")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     corpus, instructions = load_examples(folders, fewest=1), InstructionSet(options, tables, is_local=True)
