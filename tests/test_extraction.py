@@ -7,8 +7,8 @@ from conftest import EXAMPLES, document, write
 
 import sotakit
 from sotakit import SotakitError
+from sotakit.extractors.likely import worth_showing
 from sotakit.ranking import bundle
-from sotakit.scoring.selection import worth_showing
 
 TAGGER = (EXAMPLES / "gated-span-tagger/paper.tex").read_text()
 

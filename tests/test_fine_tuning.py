@@ -80,7 +80,7 @@ def test_the_loss_is_on_the_reply_and_its_end_only(base):
 def test_an_interrupted_training_resumes_to_the_same_weights(train, monkeypatch):
     from sotakit.training.llm.lora import Tuner
 
-    whole, steps, step = train("whole"), [], Tuner._step
+    whole, steps, step = train("whole"), [], Tuner._backward
 
     def interrupted(*arguments):
         steps.append(1)
@@ -88,7 +88,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(train, monkeypatch)
             raise KeyboardInterrupt
         return step(*arguments)
 
-    monkeypatch.setattr(Tuner, "_step", interrupted)
+    monkeypatch.setattr(Tuner, "_backward", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train(checkpoint_steps=2)
     resumed = train()

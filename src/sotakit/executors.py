@@ -112,3 +112,14 @@ def overlapped(work: Callable[[Item], Outcome], items: Iterable[Item], at_once: 
         running += 1
     for _ in range(running):
         yield ended.get().result()
+
+
+def in_order(numbered: Iterable[tuple[int, Outcome]]) -> Iterator[Outcome]:
+    """Outcomes that are numbered from 0, each as soon as those before it have come."""
+    early: dict[int, Outcome] = {}
+    due = 0
+    for number, outcome in numbered:
+        early[number] = outcome
+        while due in early:
+            yield early.pop(due)
+            due += 1

@@ -6,6 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sotakit.errors import SotakitError
+
+AnyPath = str | os.PathLike[str]
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -59,3 +63,32 @@ def replacing(path: Path) -> Iterator[Path]:
         os.replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: str | bytes, encoding: str = "utf-8") -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.encode(encoding, "replace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def locked(folder: Path, complaint: str) -> Iterator[None]:
+    """Makes the folder and keeps other commands out of it. `complaint` is for the one that comes second."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock", timeout=0).acquire()
+    except Timeout as error:
+        raise SotakitError(f"{folder}: {complaint}") from error
+    with lock:
+        yield
+
+
+@contextmanager
+def writing_to(out: Path) -> Iterator[None]:
+    """For a file that the user named: makes its folder, and says what to do if it cannot be written."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise SotakitError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from error

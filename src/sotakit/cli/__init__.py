@@ -9,7 +9,26 @@ from typing import Annotated
 
 import typer
 
-from sotakit.cli import calls, compare, context, ensemble, extract, read, score, stats, submit, sweep, train
+from sotakit.cli import (
+    boards,
+    calls,
+    compare,
+    context,
+    ensemble,
+    entities,
+    export,
+    extract,
+    read,
+    references,
+    report,
+    review,
+    score,
+    stats,
+    submit,
+    sweep,
+    tag,
+    train,
+)
 from sotakit.cli.common import NOTHING_DONE, say
 from sotakit.errors import SotakitError
 from sotakit.resources import VERSION
@@ -17,9 +36,11 @@ from sotakit.resources import VERSION
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(extract.extract, read.read, context.context, calls.calls, score.score, submit.submit),
-    *(sweep.sweep, compare.compare, ensemble.ensemble, stats.stats),
+    *(report.report, review.review, boards.boards, export.export),
+    *(sweep.sweep, compare.compare, ensemble.ensemble, stats.stats, tag.tag, references.references),
 ):
     app.command()(command)
+app.add_typer(entities.app, name="entities")
 app.add_typer(train.app, name="train")
 
 

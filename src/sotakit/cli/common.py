@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sotakit.output.tables import Table
 from sotakit.output.text import harmless
 from sotakit.runs import Run
 
@@ -18,6 +19,15 @@ ScoredOnly = Annotated[bool, typer.Option("--scored-only", help="Leave out resul
 Raw = Annotated[bool, typer.Option("--raw", help="Take what the LLM claimed, without naming or grounding.")]
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Papers, or folders of papers.")]
 Bundle = Annotated[Path | None, typer.Option(metavar="DIR", help="A model made by `train tables`.")]
+Tagger = Annotated[Path | None, typer.Option(metavar="DIR", help="An entity tagger made by `train entities`.")]
+TaggedTexts = Annotated[
+    list[Path], typer.Argument(metavar="DIR...", help="Tagged texts: .jsonl files, or folders of those or of Arrow.")
+]
+Grobid = Annotated[str | None, typer.Option(metavar="URL", help="Have your GROBID server convert the PDFs.")]
+OneRun = Annotated[Path, typer.Argument(metavar="RUN", help="A folder made by `extract`.")]
+Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders made by `extract`.")]
+AliasFile = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Your own names, directions and dates.")]
+ReviewedOnly = Annotated[bool, typer.Option("--reviewed-only", help="Only results that a review has confirmed.")]
 Gold = Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of <id>/annotations.json or .txt.")]
 FillFailed = Annotated[str | None, typer.Option(metavar="unanswerable", help="What to submit for papers that failed.")]
 RunFolder = Annotated[Path | None, typer.Option(metavar="RUN", help="The run's folder; by default, under runs/.")]
@@ -39,6 +49,20 @@ def print_json(data: Any) -> None:
 
 def show(text: str) -> None:
     print(harmless(text))
+
+
+def print_either(data: Any, tables: list[Table], as_json: bool) -> None:
+    from sotakit.output import terminal
+
+    if as_json:
+        print_json(data)
+    else:
+        terminal.print_tables(terminal.console(), tables)
+
+
+def exit_for(failed: list[bool]) -> None:
+    if any(failed):
+        raise typer.Exit(NOTHING_DONE if all(failed) else SOME_FAILED)
 
 
 def present(run: Run, *, everything: bool, as_json: bool, is_filtered: bool = False) -> None:

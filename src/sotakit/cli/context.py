@@ -1,20 +1,20 @@
 from typing import Any
 
-import typer
-
 from sotakit import api
-from sotakit.cli.common import NOTHING_DONE, SOME_FAILED, AsJson, Bundle, Inputs, Jobs, print_json, say, show
+from sotakit.cli.common import AsJson, Bundle, Grobid, Inputs, Jobs, exit_for, print_json, say, show
 from sotakit.cli.flags import with_flags
 from sotakit.llm.options import LLMOptions
 
 
 @with_flags(LLMOptions, "context", "context_tokens", "model", "base_url", "api_key_env", "window", "tokenizer")
-def context(inputs: Inputs, jobs: Jobs = None, bundle: Bundle = None, as_json: AsJson = False, **llm: Any) -> None:
+def context(
+    inputs: Inputs, jobs: Jobs = None, bundle: Bundle = None, grobid: Grobid = None, as_json: AsJson = False, **llm: Any
+) -> None:
     """Show what an LLM would be shown of each paper."""
     from sotakit.output.llm_text import context_text
 
     failed = []
-    for shown in api.context(inputs, jobs=jobs, bundle=bundle, **llm):
+    for shown in api.context(inputs, jobs=jobs, bundle=bundle, grobid=grobid, **llm):
         failed.append(bool(shown["error"]))
         if shown["error"]:
             say(f"failed: {shown['error']}")
@@ -24,5 +24,4 @@ def context(inputs: Inputs, jobs: Jobs = None, bundle: Bundle = None, as_json: A
             show(context_text(shown))
         for warning in shown["warnings"]:
             say(f"warning: {shown['paper']}: {warning}")
-    if any(failed):
-        raise typer.Exit(NOTHING_DONE if all(failed) else SOME_FAILED)
+    exit_for(failed)

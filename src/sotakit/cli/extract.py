@@ -8,10 +8,12 @@ from sotakit.cli.common import (
     AsJson,
     Bundle,
     Everything,
+    Grobid,
     Inputs,
     Jobs,
     Overwrite,
     RunFolder,
+    Tagger,
     present,
     print_json,
     say,
@@ -43,6 +45,12 @@ def extract(
         float | None, typer.Option(metavar="P", help="Keep only results of at least this confidence.")
     ] = None,
     bundle: Bundle = None,
+    entities: Annotated[
+        bool, typer.Option("--entities", help="Also take names from the entity tagger, which is slower.")
+    ] = False,
+    tagger: Tagger = None,
+    grobid: Grobid = None,
+    all_rows: Annotated[bool, typer.Option("--all-rows", help="Also keep the baselines beside each result.")] = False,
     overwrite: Overwrite = False,
     everything: Everything = False,
     as_json: AsJson = False,
@@ -54,10 +62,12 @@ def extract(
     """Extract (Task, Dataset, Metric, Score) results from papers. The same command again resumes."""
     from sotakit.output.progress import progress_bar
 
+    llm |= {"jobs": jobs, "bundle": bundle, "entities": entities, "tagger": tagger, "grobid": grobid}
     if dry_run:
-        _dry_run(api.dry_run(inputs, jobs=jobs, bundle=bundle, **llm), as_json)
+        _dry_run(api.dry_run(inputs, **llm), as_json)
         return
     with progress_bar() as progress:
-        llm |= {"jobs": jobs, "min_confidence": min_confidence, "bundle": bundle, "overwrite": overwrite}
-        run = api.extract(inputs, out, progress=progress, **llm)
+        run = api.extract(
+            inputs, out, min_confidence=min_confidence, all_rows=all_rows, overwrite=overwrite, progress=progress, **llm
+        )
     present(run, everything=everything, as_json=as_json, is_filtered=min_confidence is not None)

@@ -4,17 +4,18 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import AsJson, print_json, say
+from sotakit.cli.common import AsJson, Grobid, print_json, say
 
 
 def read(
-    paper: Annotated[Path, typer.Argument(help="A LaTeX or TEI file, a source folder or an archive.")],
+    paper: Annotated[Path, typer.Argument(help="A PDF, LaTeX or TEI file, a source folder or an archive.")],
+    grobid: Grobid = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a paper as sotakit reads it: its sections and tables."""
     from sotakit.output import terminal
 
-    parsed = api.read(paper)
+    parsed = api.read(paper, grobid=grobid)
     if as_json:
         print_json(parsed.to_dict())
     else:

@@ -2,11 +2,15 @@
 
 from typing import Any, Protocol
 
+from sotakit.extractors.model import TablesModel
 from sotakit.paper import Paper, Result
 
 
 class Extractor(Protocol):
     """Sent to worker processes, so it holds only settings and loads its models on first use."""
+
+    @property
+    def model(self) -> TablesModel: ...
 
     def identity(self) -> dict[str, Any]:
         """Everything that changes an answer, as the `settings` and `models` of `run.json`."""

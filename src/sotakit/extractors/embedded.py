@@ -6,6 +6,7 @@ from typing import Any
 from sotakit.extractors.decisions import decide
 from sotakit.extractors.grounding import at_least
 from sotakit.extractors.model import TablesModel
+from sotakit.extractors.other_rows import with_other_rows
 from sotakit.paper import Paper, Result
 from sotakit.ranking.view import MAX_SITES
 
@@ -14,11 +15,13 @@ from sotakit.ranking.view import MAX_SITES
 class EmbeddedExtractor:
     model: TablesModel
     min_confidence: float = 0.0
+    all_rows: bool = False
 
     def identity(self) -> dict[str, Any]:
         return {
-            "settings": {"extractor": "embedded", "min_confidence": self.min_confidence},
-            "models": {"tables": self.model.fingerprint},
+            "settings": {"extractor": "embedded", "min_confidence": self.min_confidence}
+            | ({"all_rows": True} if self.all_rows else {}),
+            "models": self.model.fingerprints,
         }
 
     def __call__(self, paper: Paper, warnings: list[str]) -> list[Result]:
@@ -26,5 +29,6 @@ class EmbeddedExtractor:
         if ranking.view.has_too_many_sites:
             warnings.append(f"only the first {MAX_SITES:,} numbers of the paper were considered")
         claims = decide(ranking, ranking.has_results(bundle.forests), bundle.calibration)
-        results = self.model.grounder(paper, ranking.chances()).ground(claims)
-        return at_least(self.min_confidence, results, warnings)
+        grounder = self.model.grounder(paper, ranking.chances())
+        results = at_least(self.min_confidence, grounder.ground(claims), warnings)
+        return with_other_rows(results, grounder) if self.all_rows else results

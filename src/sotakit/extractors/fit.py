@@ -49,8 +49,13 @@ class Layout:
         self._metrics_under: dict[Lane, Floats] = {}
 
     def is_cited_work(self, site: Site) -> bool:
-        """A citation in a row may be a backbone's or a dataset's, so a likely row outweighs it."""
-        return site.line.cited and not site.line.is_own and self.rows[site.scene][site.line].chance < _PLAUSIBLE_ROW
+        """A citation in a row may be a backbone's or a dataset's, so a likely row outweighs it, unless another
+        row is marked as the paper's own.
+        """
+        if not site.line.cited or site.line.is_own:
+            return False
+        rows = self.rows[site.scene]
+        return rows[site.line].chance < _PLAUSIBLE_ROW or any(line.ours for line in rows)
 
     def usual_header(self, lane: Lane, metric: str) -> float:
         """How often, in the training papers, such a header stood over this metric."""

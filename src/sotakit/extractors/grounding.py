@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sotakit.catalogue import FIELDS
 from sotakit.extractors.claim import Claim
@@ -10,10 +11,11 @@ from sotakit.extractors.fit import Chances, Fit, Layout
 from sotakit.extractors.mentions import Mentions
 from sotakit.extractors.naming import Namer
 from sotakit.extractors.places import Place, Places
-from sotakit.paper import Number, Paper, Result
+from sotakit.paper import Evidence, Number, Paper, Reference, Result
 from sotakit.paper.numbers import first_value
 from sotakit.paper.result import Grounding
 from sotakit.ranking.index import TermIndex
+from sotakit.ranking.sites import Site
 
 _MOST_PLACES = 200
 
@@ -32,6 +34,14 @@ class Grounder:
         self.places = Places(paper, chances)
         self.mentions = Mentions(paper, namer.catalogue)
         self.layout = Layout(chances, namer.catalogue, metric_headers)
+        self.works = {reference.key: reference for reference in paper.references}
+
+    def cited_by(self, site: Site) -> list[Reference]:
+        return [self.works[key] for key in site.line.citations if key in self.works]
+
+    def on_its_page(self, evidence: Evidence) -> Evidence:
+        box = self.places.paper.box_of(evidence.start, evidence.end)
+        return replace(evidence, page=box.page, box=list(box[1:])) if box else evidence
 
     def _locate(self, number: Number, claim: Claim, fit_of: Fit) -> tuple[Grounding, Place | None]:
         known = self.places.at(claim.place) if claim.place is not None else None
@@ -75,11 +85,12 @@ class Grounder:
             own=not (site and self.layout.is_cited_work(site)),
             confidence=claim.confidence,
             grounding=grounding,
-            evidence=place.evidence if place else None,
+            evidence=self.on_its_page(place.evidence) if place else None,
             mentions=[span for span in mentions if span.label != "metric"],
             wording=wording,
             score_confidence=claim.score_confidence if place else None,
             claimed=claimed_by(said) if said.from_outside else None,
+            cites=self.cited_by(site) if site else [],
         )
 
     def ground(self, claims: Iterable[Claim]) -> list[Result]:

@@ -1,15 +1,21 @@
 """Finds where a paper names a result's task, dataset, metric and model."""
 
+from rapidfuzz import fuzz
+
 from sotakit.catalogue import FIELDS, Catalogue
 from sotakit.catalogue.words import pattern, words
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.places import Place
 from sotakit.paper import Paper, Span
+from sotakit.ranking.tagged_names import LABELS
+
+_ALIKE = 75
 
 
 class Mentions:
     def __init__(self, paper: Paper, catalogue: Catalogue) -> None:
         self.paper, self.catalogue = paper, catalogue
+        self._spans = [span for span in paper.spans if span.label in LABELS.values()]
         self._lower = paper.text.lower()
         self._found: dict[tuple[str, int, int], tuple[int, int] | None] = {}
 
@@ -28,6 +34,16 @@ class Mentions:
                     return [Span(label, *found, self.paper.text[found[0] : found[1]])]
         return []
 
+    def _tagged(self, label: str, name: str, near: list[tuple[int, int]]) -> list[Span]:
+        """The tagger's span that is most like the name, where the paper does not write the name itself."""
+
+        def merit(span: Span) -> tuple[float, bool]:
+            likeness = fuzz.token_set_ratio(" ".join(words(name)), " ".join(words(span.text)))
+            return likeness, any(start <= span.start < end for start, end in near)
+
+        best = max((span for span in self._spans if span.label == LABELS.get(label)), key=merit, default=None)
+        return [Span(label, best.start, best.end, best.text)] if best and merit(best)[0] >= _ALIKE else []
+
     def of(self, claim: Claim, place: Place | None) -> list[Span]:
         """A mention in the result's own table or sentence is preferred to the first one in the paper."""
         everywhere = (0, len(self.paper.text))
@@ -44,7 +60,13 @@ class Mentions:
             shorter = [name.partition(" (")[0], *([name.split()[0]] if field == "dataset" and " " in name else [])]
             forms = list(dict.fromkeys([name, *shorter]))
             local = self._first(field, forms + self.catalogue.other_spellings(field, name)[:5], near)
-            spans += local or self._first(field, forms, [everywhere] * (field != "metric"))
+            spans += (
+                local
+                or self._first(field, forms, [everywhere] * (field != "metric"))
+                or self._tagged(field, name, near)
+            )
         if claim.model:
-            spans += self._first("model", [claim.model], [*line, *near, everywhere])
+            spans += self._first("model", [claim.model], [*line, *near, everywhere]) or self._tagged(
+                "model", claim.model, near
+            )
         return spans

@@ -8,11 +8,15 @@ from sotakit.catalogue import Catalogue
 from sotakit.extractors.fit import Chances
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
-from sotakit.paper import Paper
+from sotakit.files import AnyPath
+from sotakit.paper import Paper, Span
 from sotakit.ranking import bundle as bundles
 from sotakit.ranking.site_features import site_features
 from sotakit.ranking.stages import Ranking, rank
+from sotakit.ranking.tagged_names import LABELS
 from sotakit.ranking.view import View
+from sotakit.taggers.entities.bundle import EntityModel
+from sotakit.taggers.entities.regions import naming
 
 
 @lru_cache(maxsize=2)
@@ -28,11 +32,28 @@ class TablesModel:
 
     folder: Path
     fingerprint: str
+    entities: EntityModel | None = None
 
     @classmethod
-    def of(cls, folder: Path | None = None) -> "TablesModel":
+    def of(cls, folder: Path | None = None, entities: EntityModel | None = None) -> "TablesModel":
         folder = (folder or bundles.default_folder()).absolute()
-        return cls(folder, bundles.fingerprint(folder))
+        return cls(folder, bundles.fingerprint(folder), entities)
+
+    @classmethod
+    def chosen(cls, bundle: AnyPath | None, entities: bool | None, tagger: AnyPath | None) -> "TablesModel":
+        """From the options of these names. Naming a tagger turns it on."""
+        spans = EntityModel.of(Path(tagger) if tagger else None) if entities or tagger else None
+        return cls.of(None if bundle is None else Path(bundle), spans)
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return {"tables": self.fingerprint} | ({"entities": self.entities.fingerprint} if self.entities else {})
+
+    def mark(self, paper: Paper) -> None:
+        """Adds the spans of tasks, datasets and models to the paper, if the entity tagger is in use."""
+        if self.entities and not any(span.label in LABELS.values() for span in paper.spans):
+            found = self.entities(paper.text, naming(paper))
+            paper.spans += [Span(e.label, e.start, e.end, e.text) for e in found if e.label in LABELS.values()]
 
     @property
     def bundle(self) -> bundles.Bundle:
@@ -56,4 +77,5 @@ class TablesModel:
         return Grounder(paper, chances, self.namer, self.bundle.memory.indexes.metric_headers)
 
     def rank(self, paper: Paper) -> Ranking:
+        self.mark(paper)
         return rank(View(paper), self.bundle.memory, self.bundle.forests)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from sotakit.errors import SotakitError
+from sotakit.urls import checked_url
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -76,15 +77,6 @@ class Served:
     window: int | None = None
 
 
-def _checked(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if "@" in url or "?" in url:
-        raise SotakitError("--base-url holds a password or a query, which a run would store. Use --api-key-env.")
-    if not is_valid or re.search(r"[\s#]", url):
-        raise SotakitError(f"--base-url {url!r} is not a URL. Give one such as http://localhost:8000/v1.")
-    url = url.rstrip("/").removesuffix("/chat/completions")
-    return url if parts.path.strip("/") else url + "/v1"
+def _checked(given: str) -> str:
+    url = checked_url(given, "--base-url", "http://localhost:8000/v1", "Use --api-key-env.")
+    return url.removesuffix("/chat/completions") if urlsplit(url).path else url + "/v1"

@@ -6,13 +6,17 @@ from sotakit.errors import SotakitError
 from sotakit.options import Options, option
 
 SMALLEST_CONTEXT = 50  # tokens
+TAGGING_OPTIONS = (
+    *("model", "base_url", "api_key_env", "backend", "temperature", "reply_tokens", "reply_format", "window"),
+    *("tokenizer", "max_cost", "concurrency", "retries", "timeout", "cache", "no_cache"),
+)
 
 
 @dataclass(frozen=True)
 class LLMOptions(Options):
     """None leaves the choice to the model's preset, the prompt or the server."""
 
-    model: str | None = option(None, "NAME", "Extract with this LLM: a preset, any served name, or a preset file.")
+    model: str | None = option(None, "NAME", "Use this LLM: a preset, any served name, or a preset file.")
     base_url: str | None = option(None, "URL", "An OpenAI-compatible server, such as http://localhost:8000/v1.")
     api_key_env: str | None = option(None, "VARIABLE", "The environment variable that holds the server's key.")
     backend: str = option("server", "server|vllm", "vllm runs the model in this process.", among="server vllm")

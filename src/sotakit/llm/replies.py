@@ -29,7 +29,7 @@ class Reading:
     cut_off: bool = False
 
 
-def _final_answer(text: str) -> str:
+def final_answer(text: str) -> str:
     if opening := _THINKING.match(text):
         return text.partition(f"</{opening[1]}>" if opening[1] else "[/THINK]")[2]
     return text.rpartition("</think>")[2]  # some chat templates write the opening tag themselves
@@ -107,7 +107,7 @@ def read_reply(text: str) -> Reading:
     """The last answer counts, since an earlier one is a draft. Objects that follow one another are one answer."""
     if len(text) > MAX_CHARACTERS:
         return Reading(problem=f"the reply is longer than {MAX_CHARACTERS:,} characters")
-    text = _final_answer(text).strip()
+    text = final_answer(text).strip()
     answer: list[Found] | None = None
     for found in values_in(text):
         if any(map(_is_row, _items(found.value))):

@@ -15,7 +15,7 @@ from sotakit.errors import SotakitError
 from sotakit.resources import shipped
 
 ENDING = ".j2"
-VARIABLES = ("context", "has_ids", "hints", "examples")
+VARIABLES = ("context", "has_ids", "hints", "names", "examples")
 _MOST_FILES = 50
 
 

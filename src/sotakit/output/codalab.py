@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sotakit.errors import SotakitError
-from sotakit.files import replacing
+from sotakit.files import replacing, writing_to
 from sotakit.readers.annotations import UNANSWERABLE
 from sotakit.runs import Run
 from sotakit.scoring.selection import Selection
@@ -24,13 +24,9 @@ def write_submission(
         )
     if out.exists() and not zipfile.is_zipfile(out) and (out.is_dir() or out.stat().st_size):
         raise SotakitError(f"{out}: exists and is not a zip, so it is left alone. Choose another --out.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(out) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-            for paper, answer in sorted(answers.items()):
-                member = zipfile.ZipInfo(f"{paper}/annotations.json")  # its fixed date makes equal runs equal files
-                member.external_attr = 0o644 << 16
-                text = selection.annotation(answer).text if answer.answered else UNANSWERABLE
-                archive.writestr(member, text, zipfile.ZIP_DEFLATED)
-    except OSError as error:
-        raise SotakitError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from error
+    with writing_to(out), replacing(out) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for paper, answer in sorted(answers.items()):
+            member = zipfile.ZipInfo(f"{paper}/annotations.json")  # its fixed date makes equal runs equal files
+            member.external_attr = 0o644 << 16
+            text = selection.annotation(answer).text if answer.answered else UNANSWERABLE
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from sotakit.errors import SotakitError
-from sotakit.files import replacing
+from sotakit.files import write_whole, writing_to
 from sotakit.output.comparison_tables import Record, comparison_tables, flat_rows
 from sotakit.output.tables import csv_text, latex, latex_text, markdown, markdown_text
 
@@ -34,9 +34,5 @@ def format_of(path: Path) -> str:
 def write_comparison(comparison: Record, path: Path) -> None:
     form = format_of(path)
     encoding = "utf-8-sig" if form == "csv" else "utf-8"  # Excel reads UTF-8 only after a byte-order mark
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as temporary:
-            temporary.write_text(comparison_text(comparison, form), encoding=encoding, errors="replace")
-    except OSError as error:
-        raise SotakitError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from error
+    with writing_to(path):
+        write_whole(path, comparison_text(comparison, form), encoding)

@@ -16,7 +16,7 @@ def _ticks(largest: float) -> list[float]:
     return [round(step * place, 12) for place in range(math.ceil((largest or 1) / step - 1e-9) + 1)]
 
 
-def _axis(largest: float, prefix: str = "") -> tuple[float, list[tuple[float, str]]]:
+def axis(largest: float, prefix: str = "") -> tuple[float, list[tuple[float, str]]]:
     ticks = _ticks(largest)
     return ticks[-1], [(tick / ticks[-1], prefix + f"{tick:,.9f}".rstrip("0").rstrip(".")) for tick in ticks]
 
@@ -29,7 +29,7 @@ def _mark(run: Record, measure: str, top: float) -> dict[str, Any]:
 def interval_plots(comparison: Record) -> list[Record]:
     plots: list[Record] = []
     for measure in headline_measures(comparison):
-        top, ticks = _axis(max(max(run["measures"][measure].values()) for run in comparison["runs"]))
+        top, ticks = axis(max(max(run["measures"][measure].values()) for run in comparison["runs"]))
         marks = [_mark(run, measure, top) for run in comparison["runs"]]
         plots.append({"title": measure_label(measure), "ticks": ticks, "marks": marks})
     return plots
@@ -43,8 +43,8 @@ def cost_plot(comparison: Record) -> Record:
     else:
         usages = [run["usage"] for run in runs]
         costs = [None if u["calls"] is None else u["prompt_tokens"] + u["reply_tokens"] for u in usages]
-    width, cost_ticks = _axis(max(filter(None, costs), default=0), "$" * is_priced)
-    top, ticks = _axis(max(max(run["measures"][measure].values()) for run in runs))
+    width, cost_ticks = axis(max(filter(None, costs), default=0), "$" * is_priced)
+    top, ticks = axis(max(max(run["measures"][measure].values()) for run in runs))
     marks = [
         _mark(run, measure, top)
         | {"number": n, "cost": cost / width, "paid": dollars(cost) if is_priced else f"{cost:,.0f}"}

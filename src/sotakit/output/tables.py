@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,15 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
 }  # fmt: skip
+# pdfLaTeX stops at these.
+_MATH = {
+    "−": "-", "∗": "*", "′": "'", "⋆": r"\star", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "∼": r"\sim",
+    "∞": r"\infty", "∆": r"\Delta", "⇑": r"\Uparrow", "⇓": r"\Downarrow", "✓": r"\surd", "✗": r"\times",
+}  # fmt: skip
+_GREEK = {c: unicodedata.name(c).split()[-1].replace("LAMDA", "LAMBDA") for c in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"}
+_MATH |= {letter: "\\" + (name.lower() if letter.islower() else name.title()) for letter, name in _GREEK.items()}
+_LATEX |= {character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()}
+_SIGNED_NUMBER = re.compile(r"[-+](?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +66,8 @@ def _inert(value: object) -> object:
     """A spreadsheet would run text that begins like a formula."""
     if not isinstance(value, str):
         return value
-    return "'" * _one_line(value).startswith(("=", "+", "-", "@")) + _one_line(value)
+    text = _one_line(value)
+    return "'" * (text.startswith(("=", "+", "-", "@")) and not _SIGNED_NUMBER.fullmatch(text)) + text
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

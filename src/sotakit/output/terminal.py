@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from sotakit.extractors.likely import worth_showing
 from sotakit.output import tables
 from sotakit.output.text import harmless
 from sotakit.paper import Answer, Paper, Result
 from sotakit.scoring.measures import FIELDS
-from sotakit.scoring.selection import worth_showing
 
 _PIPED_WIDTH = 160
 
@@ -55,7 +55,8 @@ def print_tables(out: Console, shown: Iterable[tables.Table]) -> None:
 def _where(result: Result) -> str:
     evidence = result.evidence
     assert evidence is not None
-    doubt = (" (doubtful)" if result.own else " (a baseline's)") if result.grounding == "elsewhere" else ""
+    doubt = " (doubtful)" * (result.grounding == "elsewhere") if result.own else " (a baseline's)"
+    doubt = f", p. {evidence.page}" * bool(evidence.page) + doubt
     if evidence.table is None or evidence.row is None or evidence.col is None:
         at = evidence.text.find(result.score or "")
         return f"“…{evidence.text[max(0, at - 16) : at + 20].strip()}…”{doubt}"

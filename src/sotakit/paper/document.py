@@ -1,8 +1,10 @@
 """A parsed paper: one clean text, with sections, tables and spans as code point offsets into it."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from sotakit.paper.numbers import Number, find_numbers
 
@@ -40,6 +42,22 @@ class Span:
 class Reference:
     key: str
     text: str
+    year: int | None = None
+    doi: str | None = None
+    arxiv: str | None = None
+    page: int | None = None
+    start: int | None = None  # set only where the paper's text ends with its bibliography
+    end: int | None = None
+
+
+class Box(NamedTuple):
+    """Points from the top left of a PDF's page, turned so that its text is upright. Pages count from 1."""
+
+    page: int
+    x0: float
+    top: float
+    x1: float
+    bottom: float
 
 
 @dataclass(slots=True)
@@ -86,6 +104,24 @@ class Paper:
     spans: list[Span] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    boxes: list[tuple[int, Box]] = field(default_factory=list)  # where each printed line or cell starts in `text`
+    reference_method: str = "none"
+    reference_confidence: float | None = None
+
+    def box_of(self, start: int, end: int) -> Box | None:
+        """Around the printed lines of this text, as far as they stand in one column."""
+        first, stop = (
+            bisect_right(self.boxes, start, key=itemgetter(0)) - 1,
+            bisect_left(self.boxes, end, key=itemgetter(0)),
+        )
+        if first < 0:
+            return None
+        box = self.boxes[first][1]
+        for _, line in self.boxes[first + 1 : stop]:
+            if line.page != box.page or line.top < box.top:
+                break
+            box = Box(box.page, min(box.x0, line.x0), box.top, max(box.x1, line.x1), max(box.bottom, line.bottom))
+        return box
 
     def to_dict(self) -> dict[str, Any]:
         return plain_dict(self) | {
@@ -93,6 +129,7 @@ class Paper:
             "tables": [plain_dict(table) | {"cells": [plain_dict(c) for c in table.cells]} for table in self.tables],
             "spans": [plain_dict(span) for span in self.spans],
             "references": [plain_dict(reference) for reference in self.references],
+            "boxes": [[start, *box] for start, box in self.boxes],
         }
 
     @classmethod
@@ -102,5 +139,6 @@ class Paper:
             "tables": [Table(**table | {"cells": [Cell(**c) for c in table["cells"]]}) for table in data["tables"]],
             "spans": [Span(**span) for span in data["spans"]],
             "references": [Reference(**reference) for reference in data["references"]],
+            "boxes": [(start, Box(*box)) for start, *box in data.get("boxes", ())],
         }
         return cls(**data | parts)

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sotakit.paper.document import Span, plain_dict
+from sotakit.paper.document import Reference, Span, plain_dict
+from sotakit.paper.notebook import RESULT_HEADERS, html_table
 
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
+_CITED = ("key", "text", "year", "doi", "arxiv")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,8 @@ class Evidence:
     table: int | None = None
     row: int | None = None
     col: int | None = None
+    page: int | None = None  # in a PDF
+    box: list[float] | None = field(default=None, hash=False)  # x0, top, x1, bottom
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in plain_dict(self).items() if value is not None}
@@ -41,18 +45,25 @@ class Result:
     score_confidence: float | None = None  # the chance that a curator lists this number, under whatever names
     claimed: dict[str, str | None] | None = None  # what an outside source said, before grounding and naming
     votes: int | None = None  # in an ensemble, how many runs give this result
+    cites: list[Reference] = field(default_factory=list)  # the works that its row cites
+    beside: str | None = None  # for a row of --all-rows, the id of the result whose column it shares
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in plain_dict(self).items() if name != "votes" or value} | {
+        return {name: value for name, value in plain_dict(self).items() if value or name not in ("votes", "beside")} | {
             "evidence": self.evidence.to_dict() if self.evidence else None,
             "mentions": [{"label": s.label, "start": s.start, "end": s.end, "text": s.text} for s in self.mentions],
+            "cites": [{name: getattr(work, name) for name in _CITED} for work in self.cites],
         }
+
+    def _repr_html_(self) -> str:
+        return html_table(RESULT_HEADERS, [[getattr(self, name) for name in RESULT_HEADERS]])
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Result":
         parts: dict[str, Any] = {
             "evidence": Evidence(**data["evidence"]) if data["evidence"] else None,
             "mentions": [Span(**mention) for mention in data["mentions"]],
+            "cites": [Reference(**work) for work in data.get("cites", ())],
         }
         return cls(**data | parts)
 
@@ -75,6 +86,10 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         return plain_dict(self) | {"results": [result.to_dict() for result in self.results]}
+
+    def _repr_html_(self) -> str:
+        rows = ([getattr(result, name) for name in RESULT_HEADERS] for result in self.results)
+        return html_table(RESULT_HEADERS, rows, f"{self.paper}: {self.error or self.status}")
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Answer":

@@ -137,7 +137,7 @@ def _options(
 
 def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counter[str], task: str) -> Options | None:
     known = memory.catalogue.names["dataset"]
-    cues = DatasetCues(f"{view.texts['body']} . {view.texts['captions']}")
+    cues = DatasetCues(f"{view.texts['body']} . {view.texts['captions']}", view.tagged.of("Dataset"))
     by_lane = datasets_among_headers(view.sites, known.by_key)
     headed = [by_lane.get(site.lane) for site in sites]
     offered = [name for name in headed if name] + cues.likeliest(8)

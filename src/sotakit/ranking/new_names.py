@@ -39,12 +39,12 @@ def _dataset_name(text: str) -> str | None:
 
 
 class DatasetCues:
-    """How often the prose calls a name a dataset, or reports something as done on it."""
+    """How often the prose calls a name a dataset, or reports something as done on it. A tagger's span is a call."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tagged: Counter[str]) -> None:
         self.spelling: dict[str, str] = {}
         called = (_BEFORE_KIND.search(text, max(0, kind.start() - 90), kind.start()) for kind in _KIND.finditer(text))
-        self.called = self._count([match[1] for match in called if match])
+        self.called = self._count([match[1] for match in called if match] + list(tagged.elements()))
         self.used = self._count(_AFTER_CUE.findall(text))
 
     def _count(self, found: list[str]) -> Counter[str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from sotakit.catalogue.metrics import METRIC_WORD
 from sotakit.catalogue.words import key, key_counts, tidy
 from sotakit.paper import Paper
+from sotakit.ranking.tagged_names import TaggedNames
 
 OURS = re.compile(r"\b(?:ours?|proposed|this (?:work|paper|study))\b", re.IGNORECASE)
 CITED = re.compile(r"\[\d|\bet\.? al\b|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\)")
@@ -28,8 +29,15 @@ def is_name_like(word: str) -> bool:
     return any(letter.isupper() for letter in word) and any(c.isupper() or c.isdigit() for c in word[1:])
 
 
+def _uncited_models(paper: Paper, tagged: TaggedNames) -> list[str]:
+    """The models of the title and abstract that have a row, and never one that cites other work."""
+    names = [name for name, _ in tagged.of("MLModel").most_common(8) if key(name) in tagged.in_front]
+    rows = {name: [c for table in paper.tables for c in table.cells if c.text.startswith(name)] for name in names}
+    return [name for name in names if rows[name] and not any(CITED.search(cell.text) for cell in rows[name])]
+
+
 class OwnNames:
-    def __init__(self, paper: Paper) -> None:
+    def __init__(self, paper: Paper, tagged: TaggedNames | None = None) -> None:
         votes: Counter[str] = Counter()
         if lead := _TITLE_LEAD.match(paper.title):
             votes[lead[1]] += 5
@@ -45,6 +53,8 @@ class OwnNames:
             cells = (cell.text for table in paper.tables for cell in table.cells if "(" in cell.text)
             votes.update({name: 3 for text in cells for name in _MARKED_OURS.findall(text[:200])})
         votes.update(word for word in paper.title.split() if is_name_like(word) and word in votes)
+        if tagged and max(votes.values(), default=0) < 2:
+            votes.update(dict.fromkeys(_uncited_models(paper, tagged)[:1], 2))
         self.votes = {
             name: count
             for name, count in votes.most_common(8)

@@ -30,6 +30,7 @@ class Line:
     own_name: int = 0
     segment: int = 0  # which stretch between two rules it lies in
     size: int = 0
+    citations: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:

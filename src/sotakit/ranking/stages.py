@@ -25,7 +25,7 @@ Forests = Mapping[str, Forest]
 MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "gate")
 _MOST_SITES = 120
 _SITE_FLOOR = 0.015
-_SURE_TASK = 0.3
+_SURE_TASK, _UNKNOWN_TASK = 0.3, 0.12
 
 
 @dataclass(slots=True)
@@ -67,7 +67,10 @@ class Ranking:
         tasks = Counter(dict(zip(self.tasks, self._predict(forests, "task").tolist(), strict=True)))
         likeliest = [task for task, _ in tasks.most_common()]
         named = (t for t in likeliest if tasks[t] > _SURE_TASK or is_mentioned(self.view, memory.catalogue, "task", t))
-        self.beliefs = Beliefs(benchmarks, tasks, next(named, likeliest[0] if likeliest else ""))
+        main_task = next(named, likeliest[0] if likeliest else "")
+        if tasks[main_task] < _UNKNOWN_TASK and (own_words := self.view.tagged.main_task):
+            main_task = memory.catalogue.names["task"].usual(own_words)
+        self.beliefs = Beliefs(benchmarks, tasks, main_task)
         self.named_benchmarks = [
             (triple, float(chance))
             for triple, chance in benchmarks.most_common(40)

@@ -83,7 +83,8 @@ def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames
         if line_key not in lines:
             line = lines[line_key] = Line([c.text[:200] for c in systems], value.group[:200])
             line.segment = 0 if scene.transposed else value.segment
-            line.cited = any(c.citations for c in systems) or bool(CITED.search(line.label))
+            line.citations = list(dict.fromkeys(key for c in systems for key in c.citations))
+            line.cited = bool(line.citations) or bool(CITED.search(line.label))
             line.ours = bool(OURS.search(line.label))
             line.own_name = own.strength(line.label)
         line = lines[line_key]

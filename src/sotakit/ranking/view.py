@@ -14,6 +14,7 @@ from sotakit.ranking.ownership import OwnNames
 from sotakit.ranking.prose_sites import sites_of_sentence
 from sotakit.ranking.sites import Scene, Site, digits_of
 from sotakit.ranking.table_sites import sites_of_table
+from sotakit.ranking.tagged_names import TaggedNames
 
 MAX_SITES = 40_000
 ZONES = ("title", "abstract", "captions", "labels", "headings", "body")
@@ -24,7 +25,8 @@ _LONGEST_SENTENCE = 1500
 
 class View:
     def __init__(self, paper: Paper) -> None:
-        self.own = OwnNames(paper)
+        self.tagged = TaggedNames(paper)
+        self.own = OwnNames(paper, self.tagged)
         self.length = len(paper.text)
         self.front_end = len(paper.title) + len(paper.abstract) + 4
         closing = [section for section in paper.sections if section.level == 1 and _CLOSING.search(section.title)]

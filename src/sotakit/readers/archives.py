@@ -56,7 +56,7 @@ def _zip_members(path: Path) -> Iterator[Member]:
 
 def _collect(members: Iterator[Member]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    unpacked = kept = 0
+    unpacked = kept = bibliographies = 0
     for count, (raw_name, size, content) in enumerate(members, 1):
         name = posixpath.normpath(raw_name.replace("\\", "/"))
         unpacked += size
@@ -66,7 +66,10 @@ def _collect(members: Iterator[Member]) -> dict[str, bytes]:
             raise UnreadablePaper(f"it has over {limits.SOURCE_FILES:,} files. Pack only the paper's source.")
         if unpacked > limits.UNPACKED_BYTES:
             raise too_large("the unpacked archive", limits.UNPACKED_BYTES)
-        if content is not None and _wanted(name, size):
+        if content is not None and name.lower().endswith(".bib") and bibliographies + size <= limits.BIBLIOGRAPHY_BYTES:
+            bibliographies += size
+            files[name] = content.read(size)
+        elif content is not None and _wanted(name, size):
             kept += size
             if kept > limits.TEXT_BYTES:
                 raise too_large("its text", limits.TEXT_BYTES)

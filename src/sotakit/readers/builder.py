@@ -9,9 +9,11 @@ from dataclasses import dataclass, field
 
 from sotakit.errors import UnreadablePaper
 from sotakit.paper import Paper, Reference, Section, Span, Table
+from sotakit.paper.document import Box
+from sotakit.readers.citations import link_citations
 
 _OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
-MARK = re.compile(f"{_OPEN}([cr])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
+MARK = re.compile(f"{_OPEN}([crb])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ue000-\ue01f]")
 _STRAY_MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
@@ -52,6 +54,14 @@ class Draft:
     references: list[Reference] = field(default_factory=list)
     label_names: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    reference_method: str = "none"
+    reference_confidence: float | None = None
+
+    def box_mark(self, box: Box) -> str:
+        """Says where the text after it is printed."""
+        self.boxes.append(box)
+        return f"{_OPEN}b{len(self.boxes) - 1}{_MIDDLE}{_CLOSE}"
 
     def warn(self, message: str) -> None:
         if len(self.warnings) < 50 and message not in self.warnings:
@@ -61,6 +71,8 @@ class Draft:
 class _Layout:
     def __init__(self, draft: Draft) -> None:
         self.label_names = draft.label_names
+        self.printed = draft.boxes
+        self.boxes: list[tuple[int, Box]] = []
         self.parts: list[str] = []
         self.length = 0
         self.spans: list[Span] = []
@@ -85,6 +97,9 @@ class _Layout:
         return "".join(self.parts[first:])
 
     def _mark(self, kind: str, target: str, shown: str) -> None:
+        if kind == "b":
+            self.boxes.append((self.length, self.printed[int(target)]))
+            return
         if kind == "c":
             shown = shown or f"[{self.citation_numbers.setdefault(target, len(self.citation_numbers) + 1)}]"
         else:
@@ -143,4 +158,18 @@ def build(draft: Draft, paper_id: str) -> Paper:
     if not _WORD.search(text):
         cause = f" ({draft.warnings[0]})" if draft.warnings else ""
         raise UnreadablePaper(f"it holds no readable text{cause}. Check that it is the paper's complete source.")
-    return Paper(paper_id, title, abstract, text, sections, tables, layout.spans, draft.references, draft.warnings)
+    paper = Paper(paper_id, title, abstract, text, sections, tables, layout.spans, draft.references, draft.warnings)
+    paper.boxes = layout.boxes
+    paper.reference_method, paper.reference_confidence = draft.reference_method, draft.reference_confidence
+    link_citations(paper)
+    return paper
+
+
+def append_bibliography(paper: Paper) -> None:
+    """Puts a PDF's entries after its text, so that they have offsets. No extractor is given a paper in this form."""
+    parts, length = [paper.text], len(paper.text)
+    for reference in (reference for reference in paper.references if reference.page):
+        reference.start, reference.end = length, length + len(reference.text)
+        parts.append(reference.text + "\n\n")
+        length += len(parts[-1])
+    paper.text = "".join(parts)

@@ -13,6 +13,7 @@ HEAD_BYTES = 4096
 _SHORTEST_PLAIN_TEX = 500  # below this, text without a command is an error page or a note
 _TEI_ROOT = re.compile(r"<(?:\w+:)?(?:TEI|teiCorpus)[\s>]")
 _MARKUP = re.compile(r"\s*<(?:\?xml|!--|!doctype|[a-z][\w:]*[\s>])", re.IGNORECASE)
+_PDF = re.compile(rb"[^\\<]{0,1024}?%PDF-\d")  # some servers put a few bytes before it
 _COMMAND = re.compile(r"\\[a-zA-Z]{2,}")
 _LATEX_SIGN = re.compile(r"\\(?:documentclass|documentstyle|begin\s*\{|(?:sub)?section\*?\s*\{|title\s*[{\[])")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
@@ -25,7 +26,7 @@ def container_of(head: bytes) -> Container | None:
         return "zip"
     if head[257:262] == b"ustar":
         return "tar"
-    return "pdf" if head.lstrip().startswith(b"%PDF-") else None
+    return "pdf" if _PDF.match(head) else None
 
 
 def is_tei(text: str) -> bool:
@@ -43,11 +44,11 @@ def format_of(text: str, name: str) -> TextFormat:
         raise UnreadablePaper("it is empty. Fetch the paper again.")
     head = text[:HEAD_BYTES]
     if len(_NOT_TEXT.findall(head)) > len(head) * 0.02 and not _LATEX_SIGN.search(text):
-        raise UnreadablePaper("it is binary data, not LaTeX or TEI. Give the paper's source instead.")
+        raise UnreadablePaper("it is binary data, not PDF, LaTeX or TEI. Give the paper in one of these.")
     if is_tei(text):
         return "tei"
     if _MARKUP.match(text) and "\\begin{document}" not in text:
         raise UnreadablePaper("it is XML or HTML, but not TEI. Give GROBID's TEI or the LaTeX source.")
     if not _COMMAND.search(text) and not (name.lower().endswith(".tex") and len(text) > _SHORTEST_PLAIN_TEX):
-        raise UnreadablePaper("it is plain text, not LaTeX or TEI. Give the paper's source instead.")
+        raise UnreadablePaper("it is plain text, not PDF, LaTeX or TEI. Give the paper in one of these.")
     return "latex"

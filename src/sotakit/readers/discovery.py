@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from sotakit.errors import SotakitError
@@ -11,6 +11,7 @@ from sotakit.files import is_litter
 from sotakit.readers.detect import HEAD_BYTES, looks_like_a_paper
 from sotakit.readers.naming import LATEX_ENDINGS, has_paper_ending, id_from_name, is_never_a_paper
 from sotakit.readers.source import SIDE_DOCUMENT, FolderSource, is_whole_document
+from sotakit.urls import checked_url
 
 _ASSET = re.compile(r"\\(?:includegraphics\*?(?:\[[^\]]{0,200}\])?|bibliography|addbibresource)\s?\{([^{}]{1,200})\}")
 _ASSET_ENDINGS = ("", ".pdf", ".png", ".jpg", ".eps", ".bib")
@@ -20,6 +21,9 @@ _ASSET_ENDINGS = ("", ".pdf", ".png", ".jpg", ".eps", ".bib")
 class PaperInput:
     id: str
     path: Path
+    _: KW_ONLY
+    grobid: str | None = None  # the server that converts it, if it is a PDF
+    reference_tagger: Path | None = None
 
 
 @dataclass(slots=True)
@@ -153,12 +157,15 @@ def _papers_at(path: Path) -> Iterable[PaperInput]:
     return [PaperInput(id_from_name(path.name), path)]
 
 
-def discover(inputs: Iterable[str | os.PathLike[str]]) -> list[PaperInput]:
+def discover(inputs: Iterable[str | os.PathLike[str]], grobid: str | None = None) -> list[PaperInput]:
+    if grobid is not None:
+        grobid = checked_url(grobid.strip(), "--grobid", "http://localhost:8070")
+        grobid = grobid.removesuffix("/processFulltextDocument").removesuffix("/api")
     paths = [Path(given) for given in inputs]
     papers: dict[str, PaperInput] = {}
     for path in paths:
         for found in _papers_at(path):
-            paper = PaperInput(os.fsencode(found.id).decode(errors="replace"), found.path)
+            paper = PaperInput(os.fsencode(found.id).decode(errors="replace"), found.path, grobid=grobid)
             earlier = papers.setdefault(paper.id, paper)
             if earlier is not paper and earlier.path.resolve() != paper.path.resolve():
                 raise SotakitError(
@@ -168,6 +175,6 @@ def discover(inputs: Iterable[str | os.PathLike[str]]) -> list[PaperInput]:
     if not papers:
         raise SotakitError(
             f"{', '.join(map(str, paths)) or 'the input'}: no papers found. "
-            "Give LaTeX or TEI files, source archives, or folders that hold them."
+            "Give PDF, LaTeX or TEI files, source archives, or folders that hold them."
         )
     return list(papers.values())

@@ -7,7 +7,8 @@ from sotakit.files import is_litter
 LATEX_ENDINGS = (".tex", ".ltx", ".latex")
 TEI_ENDINGS = (".xml", ".tei")
 _ENDINGS = re.compile(
-    r"(?<=.)(?:(?:\.grobid|\.fulltext)?(?:\.tei)?\.xml|\.tei|\.tex|\.ltx|\.latex|\.pdf|\.tar)?(?:\.t?gz|\.zip)?$", re.I
+    r"(?<=.)(?:(?:\.grobid|\.fulltext)?(?:\.tei)?\.xml|\.tei|\.tex|\.ltx|\.latex|\.pdf|\.sotakit|\.tar)?(?:\.t?gz|\.zip)?$",
+    re.I,
 )
 _NEVER_A_PAPER = re.compile(
     r"annotations?(?:\..*)?|manifest(?:\..*)?|(?:\d*readme|licen[cs]e|makefile|latexmkrc)(?:\..*)?"

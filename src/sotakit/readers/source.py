@@ -40,7 +40,7 @@ class Source(ABC):
     def __init__(self) -> None:
         self.looked_for: set[str] = set()
         self.main_folder = ""
-        self._bytes_read = 0
+        self._bytes_read = self._side_bytes = 0
 
     @abstractmethod
     def names(self) -> list[str]: ...
@@ -59,10 +59,10 @@ class Source(ABC):
             raise too_large("its text", limits.TEXT_BYTES)
         return decode(self.data(name))
 
-    def locate(self, name: str, beside: str) -> str | None:
+    def locate(self, name: str, beside: str, endings: tuple[str, ...] = (".tex", "")) -> str | None:
         name = name.strip().strip('"').replace("\0", "")[:250]
         for folder in dict.fromkeys((self.main_folder, posixpath.dirname(beside), "")):
-            for ending in (".tex", ""):
+            for ending in endings:
                 path = posixpath.normpath(posixpath.join(folder, name + ending))
                 if not path.startswith(("/", "..")) and not posixpath.basename(path).startswith("annotations."):
                     self.looked_for.add(path)
@@ -75,6 +75,13 @@ class Source(ABC):
         if path is None or path.endswith((".pgf", ".tikz", ".pdf_tex")):
             return (path, "") if path else None
         return path, self.text(path)
+
+    def side_file(self, name: str, beside: str) -> str | None:
+        path = self.locate(name, beside, ("",))
+        self._side_bytes += (self.size(path) or 0) if path else 0
+        if path and self._side_bytes > limits.BIBLIOGRAPHY_BYTES:
+            raise too_large("the bibliography", limits.BIBLIOGRAPHY_BYTES)
+        return decode(self.data(path)) if path else None
 
     def outline(self, name: str) -> str:
         """A file without its comments, for telling what it is. An oversized one is judged by its start."""
@@ -118,7 +125,7 @@ class Source(ABC):
         tei = [name for name in names if name.lower().endswith(TEI_ENDINGS) or is_tei(decode(heads[name]))]
         found = tei or sorted((n for n in names if looks_like_a_paper(heads[n])), key=lambda n: n.endswith(".pdf"))
         if not found:
-            raise UnreadablePaper("it holds no LaTeX or TEI file. Add the paper's source.")
+            raise UnreadablePaper("it holds no LaTeX or TEI file. Add the paper's source, or unpack its PDF.")
         return found[0], [name for name in found[1:] if not name.lower().endswith(".pdf")]
 
 

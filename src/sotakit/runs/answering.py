@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 from sotakit.errors import PaperFailure, SotakitError, UnreadablePaper
 from sotakit.executors import run_each
 from sotakit.extractors import Extractor
+from sotakit.extractors.model import TablesModel
 from sotakit.paper import Answer, Paper
 from sotakit.readers import PaperInput
 from sotakit.runs.shelf import parsed
@@ -49,9 +50,10 @@ def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
         return failed(given, f"{given.path}: sotakit failed on it ({error!r:.200}). Please report this, with the file.")
 
 
-def read_into(folder: Path, given: PaperInput) -> tuple[Paper, dict[str, Any]]:
+def read_into(folder: Path, given: PaperInput, model: TablesModel) -> tuple[Paper, dict[str, Any]]:
     """Reads a paper and stores it in the run. Returns it with its answer's `source`."""
     paper, sha256, parts = parsed(given)
+    model.mark(paper)
     store_paper(folder, paper, sha256)
     return paper, {"path": os.path.abspath(given.path), "sha256": sha256, "parts": parts}
 
@@ -66,7 +68,7 @@ class OnEveryCore:
         return self.extractor.identity()
 
     def _answer(self, folder: Path, given: PaperInput) -> Answer:
-        paper, source = read_into(folder, given)
+        paper, source = read_into(folder, given, self.extractor.model)
         warnings = list(paper.warnings)
         results = self.extractor(paper, warnings)
         return Answer(given.id, "results" if results else "unanswerable", None, warnings, results, source)

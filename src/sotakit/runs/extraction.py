@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.extractors.embedded import EmbeddedExtractor
@@ -22,21 +23,28 @@ Progress = Callable[[int, int], None]  # papers done, and papers to do
 log = logging.getLogger("sotakit")
 
 
-def answerer_for(options: LLMOptions, tables: TablesModel, min_confidence: float) -> Answerer:
+def answerer_for(options: LLMOptions, tables: TablesModel, min_confidence: float, all_rows: bool = False) -> Answerer:
     if options.model is not None:
         from sotakit.extractors.prompted.method import Method
         from sotakit.runs.prompting import Prompted
 
-        return Prompted(Method.of(options, tables, min_confidence))
+        return Prompted(Method.of(options, tables, min_confidence, all_rows))
     if options.changed:
         raise SotakitError(f"{options.changed[0]} is for extraction with an LLM. Add --model, or leave it out.")
-    return OnEveryCore(EmbeddedExtractor(tables, min_confidence))
+    return OnEveryCore(EmbeddedExtractor(tables, min_confidence, all_rows))
 
 
-def default_folder(inputs: Sequence[Path], answerer: Answerer) -> Path:
+def _identity(answerer: Answerer, papers: list[PaperInput]) -> dict[str, Any]:
+    identity = answerer.identity()
+    if grobid := next((paper.grobid for paper in papers if paper.grobid), None):
+        identity["settings"]["grobid"] = grobid
+    return identity
+
+
+def default_folder(inputs: Sequence[Path], papers: list[PaperInput], answerer: Answerer) -> Path:
     """The same command always gets the same folder, so that it resumes."""
     paths = [os.path.abspath(path) for path in inputs]
-    tag = hashlib.sha256(ascii((sorted(paths), answerer.identity())).encode()).hexdigest()[:8]
+    tag = hashlib.sha256(ascii((sorted(paths), _identity(answerer, papers))).encode()).hexdigest()[:8]
     return Path("runs") / f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', Path(paths[0]).name)[:40].strip('.-')}-{tag}"
 
 
@@ -94,7 +102,7 @@ def extract_into(
     is_instalment: bool = False,
 ) -> Run:
     """`is_instalment` says that the run is given its papers a part at a time, so that other papers are no news."""
-    with writing(folder, answerer.identity(), overwrite=overwrite) as writer:
+    with writing(folder, _identity(answerer, papers), overwrite=overwrite) as writer:
         to_do = _plan(writer, papers, is_instalment)
         with closing(answerer.answers(writer, to_do, jobs)) as answers:
             for count, answer in enumerate(answers, 1):

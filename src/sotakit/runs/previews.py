@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from sotakit.contexts import ContextDefinition, fit, load_context, select
+from sotakit.executors import in_order
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.briefing import Briefer, Plan, Question
 from sotakit.extractors.prompted.conversation import request_for
@@ -53,15 +54,6 @@ def _hosting(options: LLMOptions) -> tuple[Preset, Hosting]:
     return preset, Hosting.of(options, preset, endpoint, served)
 
 
-def _in_order(outcomes: Iterator[dict[str, Any]], papers: list[PaperInput]) -> Iterator[dict[str, Any]]:
-    early: dict[str, dict[str, Any]] = {}
-    for given in papers:
-        while given.id not in early:
-            outcome = next(outcomes)
-            early[outcome["paper"]] = outcome
-        yield early.pop(given.id)
-
-
 def contexts_of(
     papers: list[PaperInput], options: LLMOptions, tables: TablesModel, jobs: int | None
 ) -> Iterator[dict[str, Any]]:
@@ -76,7 +68,8 @@ def contexts_of(
         {"paper": outcome.paper, **nothing, "error": outcome.error} if isinstance(outcome, Answer) else outcome
         for outcome in each_alone(showing, papers, jobs)
     )
-    return _in_order(outcomes, papers)
+    numbers = {given.id: number for number, given in enumerate(papers)}
+    return in_order((numbers[outcome["paper"]], outcome) for outcome in outcomes)
 
 
 def _planned(briefer: Briefer, given: PaperInput) -> tuple[str, Plan | None]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sotakit.executors import overlapped
 from sotakit.extractors.grounding import at_least, claimed_by
+from sotakit.extractors.other_rows import with_other_rows
 from sotakit.extractors.prompted.briefing import Brief, Briefer
 from sotakit.extractors.prompted.conversation import Conversation
 from sotakit.extractors.prompted.method import Method
@@ -29,7 +30,7 @@ class _Briefed:
 
 
 def _briefed(briefer: Briefer, folder: Path, given: PaperInput) -> _Briefed:
-    paper, source = read_into(folder, given)
+    paper, source = read_into(folder, given, briefer.method.tables)
     return _Briefed(given, source, briefer.brief(paper))
 
 
@@ -45,8 +46,9 @@ def _ask(briefer: Briefer, client: Client, briefed: _Briefed) -> Answer:
         return Answer(answer.paper, "pending", str(waiting), source=briefed.source)
     answer.warnings[:0] = hearing.warnings
     if claims := vote(hearing.samples, method.tables.namer, answer.warnings):
-        results = results_of(claims, hearing, method.tables.grounder(brief.paper, brief.chances))
-        answer.results = at_least(method.min_confidence, results, answer.warnings)
+        grounder = method.tables.grounder(brief.paper, brief.chances)
+        answer.results = at_least(method.min_confidence, results_of(claims, hearing, grounder), answer.warnings)
+        answer.results = with_other_rows(answer.results, grounder) if method.all_rows else answer.results
         answer.status = "results" if answer.results else "unanswerable"
         answer.claims = [claimed_by(claim) for claim in claims]
     return answer

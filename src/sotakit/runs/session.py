@@ -10,35 +10,16 @@ from sotakit.extractors.prompted.briefing import Briefer
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
 from sotakit.extractors.prompted.pool import Pool
+from sotakit.llm.backends import open_backend
 from sotakit.llm.batch import BatchBackend, open_batches
 from sotakit.llm.cache import Cache, default_path
-from sotakit.llm.calls import Backend
 from sotakit.llm.client import Client, Tariff
-from sotakit.llm.connection import Connection
-from sotakit.llm.endpoint import Served
-from sotakit.llm.in_process import VllmBackend
-from sotakit.llm.probe import probe
-from sotakit.llm.server import ServerBackend
 from sotakit.llm.spending import Allowance
 from sotakit.runs.calls import CallLog
 from sotakit.runs.store import BATCHES, OWN_CACHE
 from sotakit.runs.writer import RunWriter
 
 log = logging.getLogger("sotakit")
-
-
-def _backend(method: Method, folder: Path, stack: ExitStack) -> tuple[Backend, Served | None]:
-    options = method.options
-    if options.backend == "vllm":
-        return VllmBackend(method.preset, options.window), None
-    if method.endpoint is None:
-        raise SotakitError(f"{options.model}: where does it run? Give its server's --base-url, or --backend vllm.")
-    connection = stack.enter_context(closing(Connection(method.endpoint)))
-    served = probe(connection, method.preset, str(options.model))
-    preset = method.preset.model_copy(update={"name": served.name})
-    if options.batch:
-        return BatchBackend(connection, preset, folder / BATCHES), served
-    return ServerBackend(connection, preset, served.window), served
 
 
 def _note_hosting(writer: RunWriter, hosting: Hosting, has_open_batches: bool) -> None:
@@ -59,7 +40,8 @@ def session(method: Method, writer: RunWriter, jobs: int | None) -> Iterator[tup
     if committed and not options.batch:
         raise SotakitError(f"{folder}: has a batch to collect, which would be paid for twice. Add --batch.")
     with ExitStack() as stack:
-        backend, served = _backend(method, folder, stack)
+        batches = folder / BATCHES if options.batch else None
+        backend, served = open_backend(options, method.preset, method.endpoint, stack, batches)
         hosting = Hosting.of(options, method.preset, method.endpoint, served)
         _note_hosting(writer, hosting, bool(committed))
         path = folder / OWN_CACHE if options.no_cache else Path(options.cache or default_path()).expanduser()

@@ -6,16 +6,20 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
 from sotakit.files import decode, replacing
 from sotakit.paper import Answer, Paper
-from sotakit.runs.calls import Call, stored_calls
+from sotakit.paper.notebook import RESULT_HEADERS, html_table
+from sotakit.runs.calls import CALLS, Call, stored_calls
 
 FORMAT_VERSION = 1
 INFO, RESULTS, PAPERS = "run.json", "results.jsonl", "papers"
+REVIEW = "review.json"
+_NOTEBOOK_ROWS = 200
 BATCHES, OWN_CACHE = "batches.json", "replies.sqlite"
 
 
@@ -89,6 +93,29 @@ class Run:
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        from sotakit.runs.findings import findings
+
+        headers, unanswered = ("paper", *RESULT_HEADERS, "review"), sum(not a.answered for a in self.answers.values())
+        likely = islice((found.record() for found in findings(self) if found.is_likely), _NOTEBOOK_ROWS)
+        rows = [[record[name] for name in headers] for record in likely]
+        cut = f"; the first {_NOTEBOOK_ROWS} results" * (len(rows) == _NOTEBOOK_ROWS)
+        return html_table(headers, rows, f"{len(self.answers)} paper(s), {unanswered} failed or pending{cut}")
+
+    def records(self, min_confidence: float | None = None) -> list[dict[str, Any]]:
+        """A flat dict for each result as the review leaves it, as for `pandas.DataFrame`."""
+        from sotakit.runs.findings import records
+
+        return records(self, min_confidence)
+
+    def rests_on(self, path: Path) -> bool:
+        """Whether this is one of the run's files, or the source of one of its papers."""
+        own = [self.path / name for name in (INFO, RESULTS, CALLS, BATCHES, REVIEW)]
+        for source in (answer.source for answer in self.answers.values() if "path" in answer.source):
+            main = Path(source["path"])
+            own += [main, *((main if main.is_dir() else main.parent) / part for part in source.get("parts", ()))]
+        return any(file.name == path.name and file.resolve() == path.resolve() for file in own)
 
     @property
     def is_prompted(self) -> bool:

@@ -11,10 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock, Timeout
-
 from sotakit.errors import SotakitError
-from sotakit.files import is_occupied, replacing
+from sotakit.files import is_occupied, locked, replacing, write_whole
 from sotakit.paper import Answer
 from sotakit.resources import VERSION
 from sotakit.runs.calls import CALLS, stored_calls
@@ -93,8 +91,7 @@ class RunWriter:
         return {"format_version": FORMAT_VERSION, **identity, "versions": versions, "started": _now(), "usage": usage}
 
     def _write_info(self) -> None:
-        with replacing(self.folder / INFO) as temporary:
-            temporary.write_text(json.dumps(self.info, indent=1) + "\n", encoding="utf-8")
+        write_whole(self.folder / INFO, json.dumps(self.info, indent=1) + "\n")
 
     def note(self, **facts: Any) -> None:
         self.info |= facts
@@ -146,17 +143,12 @@ def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Itera
     try:
         if not is_run(folder) and is_occupied(folder):
             raise SotakitError(f"{folder}: exists and is not a run. Choose a new or empty folder for --out.")
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / ".lock", timeout=0):
+        with locked(folder, "another command is writing this run. Wait for it, or choose another --out."):
             writer = RunWriter(folder, identity, overwrite)
             try:
                 yield writer
             finally:
                 writer.finish(time.monotonic() - started)
-    except Timeout as error:
-        raise SotakitError(
-            f"{folder}: another command is writing this run. Wait for it, or choose another --out."
-        ) from error
     except OSError as error:
         raise SotakitError(
             f"{error.filename or folder}: cannot be written ({error.strerror}). "

@@ -5,6 +5,7 @@ import logging
 from functools import partial
 from pathlib import Path
 
+from sotakit.bundles import MANIFEST
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import available_cores, run_each
 from sotakit.extractors.model import TablesModel
@@ -83,7 +84,7 @@ def strangers_to(
         "the bundle was trained on %d of these papers, so they are ranked by bundles fitted without them, kept in %s",
         len(known), folders[0].parent,
     )  # fmt: skip
-    if not all((folder / bundles.MANIFEST).is_file() for folder in folders):
+    if not all((folder / MANIFEST).is_file() for folder in folders):
         _fit_folds(corpus, pupils, tables, folders, jobs)
     folds = [TablesModel.of(folder) for folder in folders]
     if len(corpus) < _FEWEST_PUPILS:

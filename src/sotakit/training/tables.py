@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from sotakit.bundles import MANIFEST
 from sotakit.errors import SotakitError
 from sotakit.executors import available_cores
 from sotakit.ranking import bundle as bundles
@@ -16,7 +17,7 @@ log = logging.getLogger("sotakit")
 
 def _check_destination(out: Path) -> None:
     """Before the training, not after it."""
-    if out.exists() and (out.is_file() or (any(out.iterdir()) and not (out / bundles.MANIFEST).is_file())):
+    if out.exists() and (out.is_file() or (any(out.iterdir()) and not (out / MANIFEST).is_file())):
         raise SotakitError(f"{out}: exists and is not a model bundle. Choose a new or empty folder for --out.")
     out.mkdir(parents=True, exist_ok=True)
 

@@ -25,8 +25,15 @@ from sotakit.runs.prompting import Prompted
 Values = dict[str, Any]
 
 MOST_CELLS = 2000
-_OF_BOTH_EXTRACTORS = ("extractor", "bundle", "min_confidence")
-_FILES = {"context": ".toml", "prompt": ".j2", "model": ".toml", "examples": "", "bundle": ""}  # with their endings
+_OF_BOTH_EXTRACTORS = ("extractor", "min_confidence", "bundle", "entities", "tagger")
+_FILES = {
+    "context": ".toml",
+    "prompt": ".j2",
+    "model": ".toml",
+    "examples": "",
+    "bundle": "",
+    "tagger": "",
+}  # and endings
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +71,7 @@ def _short(factor: str, value: Any) -> str:
 class _Expansion:
     def __init__(self, definition: SweepDefinition, file: Path) -> None:
         self.definition, self.file = definition, file
-        self._tables = cache(lambda folder: TablesModel.of(folder and Path(folder)))
+        self._tables = cache(TablesModel.chosen)
         self._takes_examples = cache(lambda prompt: "examples" in Prompt.load(self._path("prompt", prompt)).variables)
 
     def _path(self, name: str, value: Any) -> Any:
@@ -96,8 +103,8 @@ class _Expansion:
 
     def cell(self, values: Values, repeat: int) -> Cell:
         options = {name: self._path(name, value) for name, value in values.items() if name != "max_cost"}
-        extractor, bundle, floor = (options.pop(name, None) for name in _OF_BOTH_EXTRACTORS)
-        tables = self._tables(bundle)
+        extractor, floor, *models = (options.pop(name, None) for name in _OF_BOTH_EXTRACTORS)
+        tables = self._tables(*models)
         answerer = answerer_for(LLMOptions(**options, repeat=repeat), tables, float(floor or 0))
         identity = answerer.identity()
         named = [_short(n, identity["settings"][n]) for n in ("model", "context", "prompt") if extractor == "prompted"]

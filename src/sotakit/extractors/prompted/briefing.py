@@ -1,6 +1,6 @@
 """Prepares all that the model may be told about a paper, and fits it into the window."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sotakit.catalogue import Triple
 from sotakit.contexts import Context, Selection, fit, select
@@ -8,7 +8,7 @@ from sotakit.contexts.budget import NoRoom
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.extractors.fit import Chances
 from sotakit.extractors.prompted.examples import EXAMPLE_TOKENS, Example, example_of
-from sotakit.extractors.prompted.hints import by_leaderboard, has_sign_of_results, hinted
+from sotakit.extractors.prompted.hints import by_leaderboard, has_sign_of_results, hinted, named
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
 from sotakit.extractors.prompted.pool import Labelled, Pool
@@ -55,7 +55,13 @@ class Brief:
 class _Material:
     selection: Selection
     hints: list[Triple]
+    names: dict[str, list[str]]
     examples: list[Example]
+
+    def lessened(self) -> "_Material":
+        if self.hints or self.names:
+            return replace(self, hints=self.hints[: len(self.hints) // 2], names=self.names if self.hints else {})
+        return replace(self, examples=self.examples[:-1])
 
 
 @dataclass
@@ -89,14 +95,15 @@ class Briefer:
         material = _Material(
             select(paper, method.context, ranking),
             hinted(ranking) if ranking and method.has_hints else [],
+            named(ranking) if ranking and method.has_hints else {},
             [self._example(labelled) for labelled in examples],
         )
         chances = ranking.chances() if ranking else method.tables.chances(View(paper))
         return Brief(paper, chances, self._plan(material, self.hosting.window if window is None else window))
 
-    def _render(self, context: str, hints: list[Triple], examples: list[Example]) -> str:
-        values = {"context": context, "has_ids": self.method.context.ids, "hints": by_leaderboard(hints)}
-        return self.method.prompt.render(**values, examples=examples)
+    def _render(self, context: str, material: _Material) -> str:
+        values = {"context": context, "has_ids": self.method.context.ids, "hints": by_leaderboard(material.hints)}
+        return self.method.prompt.render(**values, names=material.names, examples=material.examples)
 
     def _reply_tokens(self, window: int | None) -> int:
         given, usual = self.method.options.reply_tokens, self.method.preset.reply_tokens
@@ -119,19 +126,20 @@ class Briefer:
         count, options = self.hosting.tokenizer, self.method.options
         budget = options.context_tokens or self.method.context.tokens
         reply_tokens = self._reply_tokens(window)
-        hints, examples = material.hints, material.examples
         while True:
-            overhead = count(self._render("", hints, examples)) + _CHAT_TEMPLATE
+            overhead = count(self._render("", material)) + _CHAT_TEMPLATE
             if window is None:
                 break
             room = window - reply_tokens - overhead
-            if room >= min(budget or window, window // 4) or not (hints or examples):
+            if room >= min(budget or window, window // 4) or not (
+                material.hints or material.names or material.examples
+            ):
                 budget = min(budget or room, room)
                 break
-            hints, examples = (hints[: len(hints) // 2], examples) if hints else (hints, examples[:-1])
+            material = material.lessened()
         if budget is not None and budget < SMALLEST_CONTEXT:
             raise NoRoom(f"a window of {window} tokens has no room for it beside the prompt. Use a larger window")
         contexts = fit(material.selection, budget, count, options.parts)
-        questions = [Question(self._render(c.text, hints, examples), overhead + c.tokens, c) for c in contexts]
-        notes = self._notes(material, contexts, budget, len(examples))
-        return Plan(questions, window, reply_tokens, self._render("", [], examples), notes)
+        questions = [Question(self._render(c.text, material), overhead + c.tokens, c) for c in contexts]
+        notes = self._notes(material, contexts, budget, len(material.examples))
+        return Plan(questions, window, reply_tokens, self._render("", replace(material, hints=[], names={})), notes)

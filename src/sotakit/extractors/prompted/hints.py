@@ -4,8 +4,10 @@ from collections import Counter
 
 from sotakit.catalogue import Triple
 from sotakit.ranking.stages import Forests, Ranking
+from sotakit.ranking.tagged_names import LABELS
 
 MOST_HINTS = 40
+_MOST_NAMES = 8
 _HINT_FLOOR = 0.003
 _NO_SIGN_GATE, _NO_SIGN_NUMBER = 0.2, 0.2  # chosen on out-of-fold predictions
 
@@ -17,6 +19,12 @@ def hinted(ranking: Ranking) -> list[Triple]:
         by_number = max(candidate.listed, candidate.link * candidate.number_listed)
         chances[candidate.triple] = max(chances[candidate.triple], by_number)  # type: ignore[assignment]
     return [triple for triple, chance in chances.most_common(MOST_HINTS) if chance >= _HINT_FLOOR]
+
+
+def named(ranking: Ranking) -> dict[str, list[str]]:
+    """What the entity tagger found, most mentioned first."""
+    found = {field: ranking.view.tagged.of(label).most_common(_MOST_NAMES) for field, label in LABELS.items()}
+    return {field: [name for name, _ in names] for field, names in found.items() if names}
 
 
 def by_leaderboard(triples: list[Triple]) -> list[tuple[tuple[str, str], list[str]]]:

@@ -21,6 +21,16 @@ _SETTINGS = ("model", "backend", "context", "context_tokens", "parts", "prompt",
 _LIMITS = ("repeat", "reply_tokens", "reply_format", "window", "tokenizer")
 
 
+def checked_preset(options: LLMOptions) -> Preset:
+    preset = preset_for(str(options.model))
+    if options.max_cost is not None and preset.prices is None:
+        raise SotakitError(
+            f"--max-cost needs the prices of {options.model}, which are not known. Write them in a preset file, "
+            "like those in models/llm/, and give its path as --model."
+        )
+    return preset
+
+
 def endpoint_of(options: LLMOptions, preset: Preset) -> Endpoint | None:
     """None if the model runs in this process, or if nothing says where it runs."""
     url = options.base_url or os.environ.get("OPENAI_BASE_URL")
@@ -66,22 +76,19 @@ class Method:
     examples_fingerprint: str | None
     tables: TablesModel
     min_confidence: float
+    all_rows: bool
 
     @classmethod
-    def of(cls, options: LLMOptions, tables: TablesModel, min_confidence: float = 0) -> "Method":
-        assert options.model is not None
-        preset, context, prompt = preset_for(options.model), load_context(options.context), Prompt.load(options.prompt)
-        if options.max_cost is not None and preset.prices is None:
-            raise SotakitError(
-                f"--max-cost needs the prices of {options.model}, which are not known. Write them in a preset file, "
-                "like those in models/llm/, and give its path as --model."
-            )
+    def of(
+        cls, options: LLMOptions, tables: TablesModel, min_confidence: float = 0, all_rows: bool = False
+    ) -> "Method":
+        preset, context, prompt = checked_preset(options), load_context(options.context), Prompt.load(options.prompt)
         shots = _shots(options, prompt)
         examples = _examples(options, shots)
         repair = Prompt.load(shipped("prompts", "_repair.j2"), ("problem",))
         return cls(
             options, preset, endpoint_of(options, preset), context, prompt, repair,
-            shots, examples, fingerprint(examples) if examples else None, tables, min_confidence,
+            shots, examples, fingerprint(examples) if examples else None, tables, min_confidence, all_rows,
         )  # fmt: skip
 
     @property
@@ -104,7 +111,8 @@ class Method:
         settings = {name: getattr(self.options, name) for name in _SETTINGS + _LIMITS}
         settings |= {"base_url": self.endpoint.url if self.endpoint else None, "shots": self.shots}
         settings |= {"temperature": self.temperature, "min_confidence": self.min_confidence}
-        models = {"tables": self.tables.fingerprint, "preset": self.preset.fingerprint}
+        settings |= {"all_rows": True} if self.all_rows else {}
+        models = self.tables.fingerprints | {"preset": self.preset.fingerprint}
         models |= {"context": self.context.fingerprint, "prompt": self.prompt.fingerprint}
         return {
             "settings": {"extractor": "prompted", **settings},

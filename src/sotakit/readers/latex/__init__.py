@@ -2,16 +2,19 @@
 
 from sotakit.errors import UnreadablePaper
 from sotakit.readers.builder import Draft
+from sotakit.readers.latex.bibliography import add_references
 from sotakit.readers.latex.document import DocumentWriter
 from sotakit.readers.latex.expand import Expander, Includes
 from sotakit.readers.latex.tokens import parse
 
 
 def read_latex(text: str, main: str, includes: Includes) -> Draft:
-    draft = Draft()
+    draft = Draft(reference_method="latex")
     expander = Expander(includes, main, draft)
     nodes = expander.expand(parse(text))
     if expander.began and not expander.ended and "\\end{document}" not in text:
         raise UnreadablePaper("it is cut off: \\begin{document} has no \\end{document}. Fetch the whole file again.")
     DocumentWriter(draft).read(nodes)
+    if expander.databases and not draft.references:
+        add_references(draft, includes, main, expander.databases)
     return draft

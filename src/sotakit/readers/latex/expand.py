@@ -26,6 +26,9 @@ class Includes(Protocol):
     def include(self, name: str, beside: str) -> tuple[str, str] | None:
         """The path and text of an included file, or None when the source does not have it."""
 
+    def side_file(self, name: str, beside: str) -> str | None:
+        """The text of a bibliography, which has a limit of its own."""
+
 
 class _Output:
     """The nodes of one group, folded into environments as they arrive."""
@@ -82,6 +85,7 @@ class Expander:
         self.acronyms: dict[str, list[Node]] = {}
         self.conditionals = Conditionals(self.macros)
         self.aliased: set[str] = set()
+        self.databases: list[str] = []
         self.spent = 0
         self.depth = 0
         self.began = self.ended = False
@@ -97,6 +101,7 @@ class Expander:
             **dict.fromkeys(("\\input", "\\include", "\\subfile", "\\import", "\\subimport"), self._include),
             **dict.fromkeys(("\\newacronym", "\\acrodef", "\\acro", "\\newacro"), self._define_acronym),
             **dict.fromkeys(_ACRONYM_USES, self._use_acronym),
+            **dict.fromkeys(("\\bibliography", "\\addbibresource"), self._bibliography),
             "\\let": self._let,
             "\\newif": lambda _, stream: self.conditionals.declare(stream),
             "\\else": lambda _, stream: self.conditionals.skip_branch(stream, stop_at_else=False),
@@ -184,6 +189,10 @@ class Expander:
         else:
             self.ended = True
             self._endinput(command, stream)
+
+    def _bibliography(self, _: str, stream: Stream) -> None:
+        stream.option()
+        self.databases += [name.strip() for name in source_text(stream.group()).split(",")[:20]]
 
     def _endinput(self, _: str, stream: Stream) -> None:
         while stream.stack and stream.stack[-1] != _END_OF_FILE:

@@ -85,9 +85,17 @@ def _reference_text(entry: Element) -> str:
     return squeeze(". ".join(part for part in parts if part.strip()))
 
 
+def _reference(entry: Element) -> Reference:
+    year = re.match(r"\d{4}", next((date.get("when", "") for date in entry.iter("date")), ""))
+    ids = {idno.get("type", "").lower(): squeeze(_text(idno)) for idno in entry.iter("idno")}
+    arxiv = re.search(r"\d{4}\.\d{4,5}", ids.get("arxiv", ""))
+    found = int(year[0]) if year else None, ids.get("doi") or None, arxiv[0] if arxiv else None
+    return Reference(entry.get(_XML_ID, ""), _reference_text(entry), *found)
+
+
 class _Reader:
     def __init__(self) -> None:
-        self.draft = Draft()
+        self.draft = Draft(reference_method="tei")
         self.numbered_level = 0
         self.last_number = ""
         self.has_roman = False
@@ -106,7 +114,7 @@ class _Reader:
                 self.figure(element)
             elif element.tag == "listBibl":
                 entries = element.iter("biblStruct")
-                self.draft.references += [Reference(e.get(_XML_ID, ""), _reference_text(e)) for e in entries]
+                self.draft.references += [_reference(entry) for entry in entries]
             elif element.tag == "head":
                 self.heading(element, depth)
             elif element.tag in ("body", "back", "front", "div", "list"):

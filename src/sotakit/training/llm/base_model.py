@@ -1,30 +1,17 @@
 """Loads the model that is fine-tuned. Its weights must be safetensors, and none of its own code is run."""
 
 import importlib.util
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import torch
 import transformers
 
 from sotakit.errors import SotakitError
-
-
-@contextmanager
-def _loading(base: str) -> Iterator[None]:
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call,unused-ignore]
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0][:300]
-        raise SotakitError(
-            f"{base}: the model cannot be loaded ({cause}). Check --model; a gated model also needs HF_TOKEN."
-        ) from error
+from sotakit.training.pretrained import loading
 
 
 def load_tokenizer(base: str) -> Any:
-    with _loading(base):
+    with loading(base):
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
     if not tokenizer.chat_template:
         raise SotakitError(f"{base}: has no chat template. Give an instruction-tuned model.")
@@ -47,7 +34,7 @@ def load_model(base: str, quantize: str) -> Any:
 
 
 def load_weights(base: str, **arguments: Any) -> Any:
-    with _loading(base):
+    with loading(base):
         return transformers.AutoModelForCausalLM.from_pretrained(
             base, use_safetensors=True, trust_remote_code=False, **arguments
         )

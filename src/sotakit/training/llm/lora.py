@@ -1,10 +1,7 @@
 """LoRA and QLoRA training, with the loss on the reply alone."""
 
 import json
-import logging
-import math
 import random
-import time
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,17 +10,11 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
 
 from sotakit.errors import SotakitError
-from sotakit.files import replacing
 from sotakit.training.llm.base_model import load_model, load_tokenizer
 from sotakit.training.llm.options import TuningOptions
-
-log = logging.getLogger("sotakit")
-_WARM_UP = 0.05  # of the steps
-_SECONDS_BETWEEN_LINES = 30
+from sotakit.training.progress import Progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +48,9 @@ def _batches(count: int, options: TuningOptions) -> list[list[int]]:
     return batches[: options.max_steps]
 
 
-def _rate_share(step: int, steps: int) -> float:
-    warm_up = math.ceil(_WARM_UP * steps)
-    return min((step + 1) / warm_up, (steps - step) / max(steps - warm_up, 1))
-
-
 class Tuner:
     def __init__(self, base: str, options: TuningOptions, checkpoint: Path) -> None:
-        self.options, self.checkpoint = options, checkpoint
+        self.options = options
         self.tokenizer = load_tokenizer(base)
         model = load_model(base, options.quantize)
         if model.device.type == "cuda":
@@ -75,43 +61,17 @@ class Tuner:
         )
         self.model: Any = get_peft_model(model, lora).train()
         self.weights = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
-        self.optimiser = torch.optim.AdamW(self.weights.values(), options.learning_rate, weight_decay=0)
-        self.losses: list[float] = []  # one for each step that is done
+        optimiser = torch.optim.AdamW(
+            [{"params": list(self.weights.values()), "peak": options.learning_rate}], weight_decay=0
+        )
+        self.progress = Progress(self.weights, optimiser, checkpoint)
 
-    def _save(self) -> None:
-        """As safetensors, since a torch checkpoint is a pickle."""
-        tensors = {"losses": torch.tensor(self.losses, dtype=torch.float64)}
-        for name, weight in self.weights.items():
-            parts = {"weight": weight.detach(), **self.optimiser.state[weight]}
-            tensors |= {f"{name}/{part}": tensor.cpu() for part, tensor in parts.items()}
-        with replacing(self.checkpoint) as temporary:
-            save_file(tensors, temporary)
-
-    def _resume(self) -> None:
-        try:
-            tensors = load_file(self.checkpoint)
-            state = {}
-            for place, (name, weight) in enumerate(self.weights.items()):
-                weight.data.copy_(tensors[f"{name}/weight"])
-                state[place] = {part: tensors[f"{name}/{part}"] for part in ("step", "exp_avg", "exp_avg_sq")}
-            self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
-            self.losses = tensors["losses"].tolist()
-        except (SafetensorError, KeyError, RuntimeError) as error:
-            raise SotakitError(f"{self.checkpoint}: damaged ({error}). Delete it to train from the start.") from error
-        log.info("resuming after step %d", len(self.losses))
-
-    def _step(self, batch: list[Encoded], rate: float) -> float:
+    def _backward(self, batch: list[Encoded]) -> float:
         reply_tokens, total = sum(example.reply_length for example in batch), 0.0
         for example in batch:
             loss = reply_loss(self.model, example) / reply_tokens
             torch.autograd.backward(loss)
             total += loss.item()
-        if not math.isfinite(total):
-            raise SotakitError(f"the loss is {total} at step {len(self.losses) + 1}. Lower --learning-rate.")
-        torch.nn.utils.clip_grad_norm_(self.weights.values(), 1)
-        self.optimiser.param_groups[0]["lr"] = rate
-        self.optimiser.step()
-        self.optimiser.zero_grad()
         return total
 
     def _encoded(self, instructions: Path) -> Iterator[Encoded]:
@@ -125,18 +85,9 @@ class Tuner:
     def train(self, instructions: Path) -> None:
         examples = list(self._encoded(instructions))
         batches = _batches(len(examples), self.options)
-        if self.checkpoint.exists():
-            self._resume()
-        first, started, said = len(self.losses), time.monotonic(), -math.inf
-        for step in range(first, len(batches)):
-            rate = self.options.learning_rate * _rate_share(step, len(batches))
+        for batch in batches[len(self.progress.losses) :]:
             try:
-                self.losses.append(self._step([examples[place] for place in batches[step]], rate))
+                loss = self._backward([examples[place] for place in batch])
+                self.progress.step(loss, len(batches), self.options.checkpoint_steps)
             except torch.OutOfMemoryError as error:
                 raise SotakitError("the GPU is out of memory. Lower --window or --context-tokens.") from error
-            done, now = step + 1, time.monotonic()
-            if done % self.options.checkpoint_steps == 0 or done == len(batches):
-                self._save()
-            if now - said > _SECONDS_BETWEEN_LINES or done == len(batches):
-                minutes, said = (now - started) / (done - first) * (len(batches) - done) / 60, now
-                log.info("step %d of %d: loss %.3f, %.0f min left", done, len(batches), self.losses[-1], minutes)

@@ -1,0 +1,111 @@
+"""Tagging entities, and measuring taggers."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from sotakit.api.arguments import check_options, paths_of
+from sotakit.errors import SotakitError
+from sotakit.files import AnyPath
+from sotakit.llm.options import TAGGING_OPTIONS, LLMOptions
+from sotakit.paper.entity import Entity, TaggedText
+from sotakit.training.entities.options import EntityOptions
+
+Texts = AnyPath | Iterable[TaggedText]
+
+
+def tag(
+    inputs: AnyPath | Iterable[AnyPath],
+    *,
+    tagger: AnyPath | None = None,
+    prompt: AnyPath | None = None,
+    jobs: int | None = None,
+    **llm: Any,
+) -> Iterator[TaggedText]:
+    """Tags papers, .txt files and .jsonl files of {id, text}. With `model=` an LLM does it.
+
+    A text that fails has an `error` and raises nothing.
+    """
+    from sotakit.runs import tagging
+    from sotakit.taggers.entities.bundle import EntityModel
+
+    check_options(jobs=jobs)
+    if unknown := sorted(llm.keys() - set(TAGGING_OPTIONS)):
+        raise TypeError(f"tag() got an unexpected keyword argument {unknown[0]!r}")
+    options, items = LLMOptions(**llm), tagging.items_of(paths_of(inputs))
+    if options.model is not None:
+        if tagger is not None:
+            raise SotakitError("--tagger and --model each name a tagger. Give one of them.")
+        return tagging.with_llm(items, options, None if prompt is None else Path(prompt))
+    if unused := options.changed + ["--prompt"] * (prompt is not None):
+        raise SotakitError(f"{unused[0]} is for tagging with an LLM. Add --model, or leave it out.")
+    return tagging.with_bundle(items, EntityModel.of(None if tagger is None else Path(tagger)), jobs)
+
+
+def tag_text(text: str, *, tagger: AnyPath | None = None) -> list[Entity]:
+    """The entities of a string, in reading order."""
+    from sotakit.taggers.entities.bundle import EntityModel
+
+    return EntityModel.of(None if tagger is None else Path(tagger)).tagger(text)
+
+
+def _read(paths: AnyPath | Iterable[AnyPath]) -> list[TaggedText]:
+    from sotakit.readers.tagged import read_tagged
+
+    return read_tagged(paths_of(paths))
+
+
+def _pairs(tagged: Texts, gold: list[TaggedText]) -> list[tuple[TaggedText, TaggedText]]:
+    from sotakit.scoring.spans import paired
+
+    if isinstance(tagged, str) or not isinstance(tagged, Iterable):
+        return paired(_read(tagged), gold, str(tagged))
+    return paired(list(tagged), gold, "the tagged texts")
+
+
+def score_entities(tagged: Texts, gold: AnyPath) -> dict[str, Any]:
+    """Exact and partial precision, recall and F1 in percent, overall and by label. Takes a file, or what `tag` gave."""
+    from sotakit.scoring.spans import scores
+
+    return scores(_pairs(tagged, _read(gold)))
+
+
+def compare_entities(first: Texts, second: Texts, gold: AnyPath, *, folds: int = 10) -> dict[str, Any]:
+    """A paired t-test between two taggers' F1, over folds of the gold's papers."""
+    from sotakit.scoring.spans import t_tests
+
+    texts = _read(gold)
+    return t_tests(_pairs(first, texts), _pairs(second, texts), folds)
+
+
+def entity_agreement(annotators: Iterable[AnyPath]) -> dict[str, Any]:
+    """Mutual F1, from a file or folder for each annotator."""
+    from sotakit.scoring.spans import agreement
+
+    return agreement({str(path): _read(path) for path in paths_of(annotators)})
+
+
+def cross_validate_entities(
+    texts: AnyPath | Iterable[AnyPath], out: AnyPath, *, folds: int = 10, jobs: int | None = None, **training: Any
+) -> dict[str, Any]:
+    """Trains a tagger for each fold of papers, with the options of `train_entities`, and measures it on that fold."""
+    from sotakit.training.entities.studies import cross_validate
+
+    check_options(jobs=jobs)
+    return cross_validate(_read(texts), folds, Path(out), EntityOptions(**training), jobs)
+
+
+def entity_learning_curve(
+    texts: AnyPath | Iterable[AnyPath],
+    test: AnyPath,
+    out: AnyPath,
+    *,
+    papers: Iterable[int] = (),
+    jobs: int | None = None,
+    **training: Any,
+) -> dict[str, Any]:
+    """Trains on each number of `papers`, measures on `test`, and writes a plot into `out`."""
+    from sotakit.training.entities.studies import learning_curve
+
+    check_options(jobs=jobs)
+    return learning_curve(_read(texts), _read(test), list(papers), Path(out), EntityOptions(**training), jobs)

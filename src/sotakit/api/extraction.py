@@ -1,0 +1,123 @@
+"""Reading papers and extracting their results."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sotakit.api.arguments import check_options, paths_of, tables_model
+from sotakit.errors import SotakitError
+from sotakit.files import AnyPath
+from sotakit.llm.options import LLMOptions
+
+if TYPE_CHECKING:
+    from sotakit.paper import Paper
+    from sotakit.runs import Run
+
+
+def _one_paper(path: AnyPath, grobid: str | None, tagger: Path | None = None) -> Paper:
+    from sotakit.readers import discover, read_paper
+    from sotakit.readers.builder import append_bibliography
+
+    found = discover([path], grobid)
+    if len(found) > 1:
+        raise SotakitError(f"{path}: holds {len(found)} papers. Give one of them, such as {found[0].path}.")
+    paper = read_paper(replace(found[0], reference_tagger=tagger))
+    append_bibliography(paper)
+    return paper
+
+
+def read(paper: AnyPath, *, grobid: str | None = None) -> Paper:
+    """Parses one paper: a PDF, LaTeX or TEI file, a source folder, or an archive."""
+    return _one_paper(paper, grobid)
+
+
+def references(paper: AnyPath, *, tagger: AnyPath | None = None, grobid: str | None = None) -> dict[str, Any]:
+    """The `entries` of a paper's bibliography or a lines.jsonl, the `method` that split them, its `confidence`."""
+    from sotakit.readers import reference_list
+    from sotakit.taggers.references import bundle
+
+    folder = None if tagger is None else Path(tagger)
+    if folder:
+        bundle.load(folder)  # a bad bundle is refused even if the paper has no references
+    if Path(paper).suffix.lower() == ".jsonl":
+        return reference_list.of_lines(Path(paper), folder)
+    return reference_list.of_paper(_one_paper(paper, grobid, folder))
+
+
+def extract(
+    inputs: AnyPath | Iterable[AnyPath],
+    out: AnyPath | None = None,
+    *,
+    jobs: int | None = None,
+    min_confidence: float | None = None,
+    bundle: AnyPath | None = None,
+    entities: bool = False,
+    tagger: AnyPath | None = None,
+    grobid: str | None = None,
+    all_rows: bool = False,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+    **llm: Any,
+) -> Run:
+    """Extracts every paper's results into the run folder `out`, resuming it if it exists.
+
+    With `model=` an LLM does the work, and the command's other flags are keywords: `base_url=`, `context=`, `shots=`.
+    A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
+    """
+    from sotakit.readers import discover
+    from sotakit.runs.extraction import answerer_for, default_folder, extract_into
+
+    check_options(jobs=jobs, min_confidence=min_confidence)
+    paths = paths_of(inputs)
+    papers = discover(paths, grobid)
+    answerer = answerer_for(
+        LLMOptions(**llm), tables_model(bundle, entities, tagger), float(min_confidence or 0), all_rows
+    )
+    folder = default_folder(paths, papers, answerer) if out is None else Path(out)
+    return extract_into(folder, papers, answerer, jobs=jobs, overwrite=overwrite, progress=progress)
+
+
+def dry_run(
+    inputs: AnyPath | Iterable[AnyPath],
+    *,
+    jobs: int | None = None,
+    bundle: AnyPath | None = None,
+    entities: bool = False,
+    tagger: AnyPath | None = None,
+    grobid: str | None = None,
+    **llm: Any,
+) -> dict[str, Any]:
+    """The first prompt, and the calls, tokens and cost that `extract` would need. No server is asked."""
+    from sotakit.extractors.prompted.method import Method
+    from sotakit.readers import discover
+    from sotakit.runs import previews
+
+    check_options(jobs=jobs)
+    options = LLMOptions(**llm)
+    if options.model is None:
+        raise SotakitError("--dry-run is for extraction with an LLM. Add --model, or leave it out.")
+    return previews.dry_run(
+        discover(paths_of(inputs), grobid), Method.of(options, tables_model(bundle, entities, tagger)), jobs
+    )
+
+
+def context(
+    inputs: AnyPath | Iterable[AnyPath],
+    context: AnyPath = "evidence",
+    *,
+    jobs: int | None = None,
+    bundle: AnyPath | None = None,
+    grobid: str | None = None,
+    **llm: Any,
+) -> Iterator[dict[str, Any]]:
+    """For each paper, what an LLM would be shown of it. Takes `context_tokens=`, `model=` and `tokenizer=`."""
+    from sotakit.readers import discover
+    from sotakit.runs.previews import contexts_of
+
+    check_options(jobs=jobs)
+    options = LLMOptions(context=os.fspath(context), **llm)
+    return contexts_of(discover(paths_of(inputs), grobid), options, tables_model(bundle), jobs)

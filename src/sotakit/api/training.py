@@ -1,0 +1,77 @@
+"""Rebuilding the models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sotakit.api.arguments import check_options, paths_of, tables_model
+from sotakit.errors import SotakitError
+from sotakit.files import AnyPath
+
+if TYPE_CHECKING:
+    pass
+
+
+def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: int | None = None) -> Path:
+    """Trains the embedded extractor on labelled folders and writes a bundle for `extract(bundle=...)`."""
+    from sotakit.training.tables import train
+
+    check_options(jobs=jobs)
+    train(paths_of(folders), Path(out), jobs)
+    return Path(out)
+
+
+def train_llm(
+    folders: AnyPath | Iterable[AnyPath],
+    out: AnyPath | None = None,
+    *,
+    jsonl: AnyPath | None = None,
+    bundle: AnyPath | None = None,
+    jobs: int | None = None,
+    **tuning: Any,
+) -> Path:
+    """Fine-tunes an LLM into the folder `out`, or with `jsonl` only writes the instruction set. Returns that path.
+
+    The command's other flags are keywords: `model=`, `context=`, `prompt=`, `only_shown_scores=`, `merge=`.
+    """
+    from sotakit.training.llm import job
+    from sotakit.training.llm.options import TuningOptions
+
+    check_options(jobs=jobs)
+    if jsonl is not None and out is not None:
+        raise SotakitError("--jsonl writes the examples and trains nothing, so --out has no use. Give one of them.")
+    work, path = (job.tune, Path(out or "runs/llm-model")) if jsonl is None else (job.write_jsonl, Path(jsonl))
+    work(paths_of(folders), path, TuningOptions(**tuning), tables_model(bundle), jobs)
+    return path
+
+
+def train_entities(
+    texts: AnyPath | Iterable[AnyPath],
+    out: AnyPath,
+    *,
+    test: AnyPath | None = None,
+    jobs: int | None = None,
+    **training: Any,
+) -> Path:
+    """Fine-tunes an entity tagger and writes a bundle for `tag(tagger=...)`. Takes `encoder=`, `epochs=`, `seed=`."""
+    from sotakit.readers.tagged import read_tagged
+    from sotakit.training.entities.job import train
+    from sotakit.training.entities.options import EntityOptions
+
+    check_options(jobs=jobs)
+    options = EntityOptions(**training)
+    train(read_tagged(paths_of(texts)), read_tagged(paths_of(test or ())), Path(out), options, jobs)
+    return Path(out)
+
+
+def train_references(
+    folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, epochs: int = 8, seed: int = 0, jobs: int | None = None
+) -> Path:
+    """Trains the reference tagger on `<id>/lines.jsonl` and writes a bundle for `references(tagger=...)`."""
+    from sotakit.training.references.job import train
+
+    check_options(jobs=jobs)
+    train(paths_of(folders), Path(out), epochs, seed, jobs)
+    return Path(out)

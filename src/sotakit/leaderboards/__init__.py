@@ -1,0 +1,1 @@
+"""Leaderboards across papers, from the findings of runs."""

@@ -1,0 +1,43 @@
+"""Puts a board's numbers on one scale, and finds those that stand far from the rest."""
+
+import math
+import re
+from statistics import median
+
+from sotakit.leaderboards.quotes import Quote
+
+_UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "g": 1e9, "t": 1e12}
+_HAS_A_UNIT = re.compile(
+    r"(?i)(?<![a-z])(?:[nr]?mse|mae|loss|nll|fid|fvd|psnr|perplexity|ppl|bits?|bp[cd]|a?epe|[af]de|\w*mpjpe|distance"
+    r"|params?|g?flops|time|latency|fps|reward|return|(?:mean|median) rank|mm|cm|ms|db)(?![a-z])"
+)
+_FAR = 5  # robust standard deviations
+_FEWEST = 3
+
+
+def _nearest(value: float, factors: tuple[float, ...], usual: float) -> float:
+    return value * min(factors, key=lambda factor: abs(math.log((abs(value) * factor + 1e-12) / (usual + 1e-12))))
+
+
+def on_one_scale(quotes: list[Quote], metric: str) -> list[float]:
+    """0.934 becomes 93.4 beside percentages, and a bare 25.6 becomes 25.6 million beside 60M."""
+    values = [quote.number.value * _UNITS[quote.number.unit.lower()] for quote in quotes]
+    if with_unit := [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.number.unit]:
+        factors = [(1,) if quote.number.unit else (1, 1e6, 1e9) for quote in quotes]
+        return [_nearest(value, allowed, median(with_unit)) for value, allowed in zip(values, factors, strict=True)]
+    is_fraction = [abs(value) <= 1 and quote.may_be_fraction for value, quote in zip(values, quotes, strict=True)]
+    percents = [abs(value) for value, flag in zip(values, is_fraction, strict=True) if not flag]
+    if not percents or median(percents) > 100 or _HAS_A_UNIT.search(metric):
+        return values
+    scaled = (
+        _nearest(v, (1, 100), median(percents)) if flag else v for v, flag in zip(values, is_fraction, strict=True)
+    )
+    return [round(value, 10) for value in scaled]
+
+
+def outliers(values: list[float]) -> list[bool]:
+    if len(values) < _FEWEST:
+        return [False] * len(values)
+    middle = median(values)
+    spread = max(1.48 * median(abs(value - middle) for value in values), 0.08 * abs(middle), 1e-12)
+    return [abs(value - middle) > _FAR * spread for value in values]

@@ -1,0 +1,48 @@
+"""A board as a table of plain text, for the terminal, Markdown and LaTeX."""
+
+from typing import Any
+
+from sotakit.leaderboards.ranking import Board
+from sotakit.output.figures import UNKNOWN
+from sotakit.output.tables import Table
+
+_SIGNS = {
+    "aliases": "your alias file",
+    "arrows": "the papers' arrows",
+    "catalogue": "its name",
+    "bold": "the papers' bold",
+}
+
+
+def title_of(board: Board) -> str:
+    return f"{board['task']} / {board['dataset']} / {board['metric']}"
+
+
+def direction_note(board: Board) -> str:
+    if board["direction"] is None:
+        return "It is not known whether higher or lower is better, so the rows have no rank. An alias file can say."
+    return f"{board['direction'].capitalize()} is better, by {_SIGNS[board['direction_from']]}."
+
+
+def notes_on(row: dict[str, Any]) -> list[str]:
+    flags = {
+        "baseline": not row["own"],
+        "reviewed": row["review"],
+        "outlier": row["outlier"],
+        "doubtful": row["doubtful"],
+    }
+    conflicts = [f"{other['papers'][0]} gives {other['score']}" for other in row["conflicts"][:3]]
+    return [note for note, applies in flags.items() if applies] + conflicts
+
+
+def board_table(board: Board, top: int | None = None) -> Table:
+    rows = []
+    for row in board["rows"][:top]:
+        first, *others = dict.fromkeys(source["paper"] for source in row["sources"])
+        paper = first + f" and {len(others)} more" * bool(others)
+        rows.append(
+            [str(row["rank"] or UNKNOWN), row["model"] or UNKNOWN, paper, "; ".join(notes_on(row)), row["score"]]
+        )
+    more = len(board["rows"]) - len(rows)
+    note = direction_note(board) + f" {more} more row(s); raise --top to see them." * bool(more)
+    return Table(title_of(board), ("#", "Model", "Paper", "Notes", "Score"), rows, note, labels=4)

@@ -1,0 +1,83 @@
+"""The `export` command's formats."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from sotakit.errors import SotakitError
+from sotakit.leaderboards.ranking import Board, system_key
+from sotakit.output.board_tables import board_table
+from sotakit.output.tables import Table, csv_text, latex, markdown
+from sotakit.runs.findings import COLUMNS
+
+ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".md": "markdown", ".tex": "latex", ".json": "pwc"}
+FORMATS = (*ENDINGS.values(), "gold")
+_ROWS_A_FLOAT = 45
+
+Record = dict[str, Any]
+
+
+def format_for(out: Path, given: str | None) -> str:
+    form = given.lower() if given else ENDINGS.get(out.suffix.lower())
+    if form not in FORMATS:
+        raise SotakitError(
+            f"{out}: in which format? End its name in {', '.join(ENDINGS)}, or give --format {'|'.join(FORMATS)}."
+        )
+    return form
+
+
+def flat_text(records: list[Record], form: str) -> str:
+    if form == "jsonl":
+        return "".join(json.dumps(record) + "\n" for record in records)
+    return csv_text([COLUMNS, *(record.values() for record in records)])
+
+
+def _in_parts(table: Table) -> list[Table]:
+    """A LaTeX float cannot run over a page."""
+    parts = [table.rows[start : start + _ROWS_A_FLOAT] for start in range(0, len(table.rows), _ROWS_A_FLOAT)]
+    titles = [table.title + " (continued)" * bool(number) for number in range(len(parts))]
+    return [
+        Table(title, table.headers, rows, table.note, table.labels) for title, rows in zip(titles, parts, strict=True)
+    ]
+
+
+def document_text(boards: list[Board], records: list[Record], form: str) -> str:
+    tables, names = list(map(board_table, boards)), ("paper", "task", "dataset", "metric")
+    if unscored := [[record[name] for name in names] for record in records if record["likely"] and not record["score"]]:
+        tables.append(Table("Results whose score was not found", [name.title() for name in names], unscored, labels=4))
+    if form == "markdown":
+        return "\n".join(map(markdown, tables))
+    return "\n".join(
+        ["% Needs \\usepackage{booktabs}.", *(latex(part) for table in tables for part in _in_parts(table))]
+    )
+
+
+def _add_rows(sota: Record, board: Board, known: dict[tuple[Any, ...], Record]) -> None:
+    sota["metrics"].append(board["metric"])
+    for row in board["rows"]:
+        source = row["sources"][0]
+        name = row["model"] or source["title"] or source["paper"]
+        identity = board["task"], board["dataset"], source["paper"], *system_key(row["model"], source["paper"])
+        while identity in known and board["metric"] in known[identity]["metrics"]:
+            identity += ("again",)  # a second score of one system gets a row of its own
+        if identity not in known:
+            paper = (row["cites"], row["url"]) if row["cites"] else (source["title"] or source["paper"], source["url"])
+            known[identity] = {"model_name": name, "paper_title": paper[0], "paper_url": paper[1] or "", "metrics": {}}
+            sota["rows"].append(known[identity])
+        known[identity]["metrics"][board["metric"]] = row["score"]
+        if row["review"]:
+            known[identity].setdefault("reviewed_metrics", []).append(board["metric"])
+
+
+def evaluation_tables(boards: list[Board]) -> list[Record]:
+    """The form in which Papers with Code published its leaderboards."""
+    tasks: dict[str, dict[str, Record]] = {}
+    known: dict[tuple[Any, ...], Record] = {}
+    for board in boards:
+        _add_rows(
+            tasks.setdefault(board["task"], {}).setdefault(board["dataset"], {"metrics": [], "rows": []}), board, known
+        )
+    return [
+        {"task": task, "datasets": [{"dataset": dataset, "sota": sota} for dataset, sota in datasets.items()]}
+        for task, datasets in tasks.items()
+    ]

@@ -1,0 +1,118 @@
+"""A run's results as its review leaves them, each with its paper. Boards and exports are made of these."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sotakit.extractors.likely import worth_showing
+from sotakit.paper import Answer, Evidence, Paper, Reference, Result
+from sotakit.paper.numbers import first_value
+from sotakit.runs.reviews import Decision, stored_decisions
+from sotakit.runs.store import Run
+
+log = logging.getLogger("sotakit")
+
+_ARXIV_ID = re.compile(r"(?:arxiv[-_:. ]?)?((\d\d)(0[1-9]|1[0-2])\.\d{4,5}(?:v\d{1,2})?)", re.IGNORECASE)
+_MARKS = {"accept": "accepted", "edit": "edited", "add": "added"}
+COLUMNS = (
+    *("paper", "title", "task", "dataset", "metric", "score", "value", "model", "own", "cites", "confidence", "likely"),
+    *("grounding", "review", "evidence", "table", "row", "col", "page", "start", "end", "date", "url", "id", "run"),
+)
+
+
+def arxiv_facts(name: str | None) -> tuple[str | None, str | None]:
+    """The month and the address that an arXiv id gives."""
+    match = _ARXIV_ID.fullmatch(name or "")
+    return (f"20{match[2]}-{match[3]}", f"https://arxiv.org/abs/{match[1]}") if match else (None, None)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    run: Run
+    paper: Paper
+    result: Result
+    review: str | None  # accepted, edited or added
+    is_likely: bool
+
+    def record(self) -> dict[str, Any]:
+        result, evidence, number = self.result, self.result.evidence, first_value(self.result.score or "")
+        date, url = arxiv_facts(self.paper.id)
+        found = {"paper": self.paper.id, "title": self.paper.title, "date": date, "url": url, "run": str(self.run.path)}
+        values: dict[str, Any] = (evidence.to_dict() if evidence else {}) | result.to_dict() | found
+        values |= {"value": number.value if number else None, "evidence": evidence.text if evidence else None}
+        values |= {"cites": "; ".join(work.text for work in result.cites) or None}
+        values |= {"review": self.review, "likely": self.is_likely}
+        return {name: values.get(name) for name in COLUMNS}
+
+
+def decisions_by_paper(run: Run) -> dict[str, list[Decision]]:
+    found, stale = defaultdict(list), set()
+    for decision in stored_decisions(run.path):
+        if decision.paper in run.answers and run.answers[decision.paper].source.get("sha256") == decision.sha256:
+            found[decision.paper].append(decision)
+        else:
+            stale.add(decision.paper)
+    if stale:
+        log.warning(
+            "%s: %d paper(s) changed after their review, which is ignored: %s", run.path, len(stale), min(stale)
+        )
+    return found
+
+
+def _cited_in_row(paper: Paper, evidence: Evidence | None) -> list[Reference]:
+    cells = paper.tables[evidence.table].cells if evidence and evidence.table is not None else []
+    keys = {key for cell in cells if evidence and cell.row == evidence.row for key in cell.citations}
+    return [work for work in paper.references if work.key in keys]
+
+
+def _decided(decision: Decision, result: Result | None, paper: Paper) -> Result:
+    evidence = Evidence(**decision.evidence.model_dump()) if decision.evidence else None
+    names = str(decision.task), str(decision.dataset), str(decision.metric)
+    grounding = "exact" if evidence else "missing"
+    made = Result(decision.result, *names, decision.score, decision.model, bool(decision.own), 1.0, grounding, evidence)  # type: ignore[arg-type]
+    if result is None or result.evidence != evidence:
+        return replace(made, cites=_cited_in_row(paper, evidence))
+    kept = {name: getattr(result, name) for name in ("confidence", "mentions", "wording", "claimed", "cites")}
+    return replace(made, **kept)
+
+
+def reviewed(
+    run: Run, paper: Paper, answer: Answer, decisions: list[Decision], floor: float | None
+) -> Iterator[Finding]:
+    """The rows beside a result follow its fate and its names, unless they have a decision of their own."""
+    decided = {decision.result: decision for decision in decisions if decision.action != "undo"}
+    results = {result.id: result for result in answer.results}
+    likely = {result.id for result in worth_showing(answer.results, floor)}
+    for decision in decided.values():
+        if decision.action in _MARKS:
+            yield Finding(
+                run, paper, _decided(decision, results.get(decision.result), paper), _MARKS[decision.action], True
+            )
+    for result in (result for result in answer.results if result.id not in decided and "" not in decided):
+        lead = decided.get(result.beside or result.id)
+        if lead is None:
+            yield Finding(run, paper, result, None, result.id in likely)
+        elif lead.action != "reject":
+            named = replace(result, task=str(lead.task), dataset=str(lead.dataset), metric=str(lead.metric))
+            yield Finding(run, paper, named, None, True)
+
+
+def findings(run: Run, min_confidence: float | None = None) -> Iterator[Finding]:
+    decisions = decisions_by_paper(run)
+    if unanswered := [answer.paper for answer in run.answers.values() if not answer.answered]:
+        log.warning(
+            "%s: %d paper(s) failed or are pending, and are missing here: %s",
+            run.path,
+            len(unanswered),
+            ", ".join(unanswered[:5]),
+        )
+    for answer in run.answers.values():
+        if answer.results or decisions.get(answer.paper):
+            yield from reviewed(run, run.paper(answer.paper), answer, decisions.get(answer.paper, []), min_confidence)
+
+
+def records(run: Run, min_confidence: float | None = None) -> list[dict[str, Any]]:
+    return [found.record() for found in findings(run, min_confidence) if found.is_likely or min_confidence is None]

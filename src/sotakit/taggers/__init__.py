@@ -1,0 +1,1 @@
+"""The ONNX taggers: entities take text, references take lines."""

@@ -1,0 +1,1 @@
+"""Scholarly entities in running text."""

@@ -1,0 +1,1 @@
+"""Splits the printed lines of a reference list into its entries."""
