@@ -59,10 +59,14 @@ def fit(
     network.encoder.get_input_embeddings().requires_grad_(False)
     network.to(device).train()
     progress = Progress(dict(network.named_parameters()), _optimiser(network, options.learning_rate), checkpoint)
+    halved, attention = _has_bfloat16(device), network.encoder.config._attn_implementation
+    if device == "cpu":  # the fused kernel's backward pass is the slower one there
+        network.encoder.set_attn_implementation("eager")
     for step in range(len(progress.losses), len(steps)):
         torch.manual_seed(options.seed * len(steps) + step)
-        with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with torch.autocast(device, torch.bfloat16, enabled=halved):
             loss = _loss(network, batch_of(steps[step], labels, device))
         torch.autograd.backward(loss)
         progress.step(loss.item(), len(steps), options.checkpoint_steps)
+    network.encoder.set_attn_implementation(attention)
     network.cpu().eval()
