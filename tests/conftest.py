@@ -1,4 +1,5 @@
 import itertools
+import json
 import os
 import re
 import shutil
@@ -108,6 +109,10 @@ def prompted(server, tmp_path):
         return sotakit.extract(inputs, tmp_path / (out or f"run-{next(numbers)}"), **usual | options)
 
     return extract
+
+
+def lines(run):
+    return [json.loads(line) for line in (Path(run) / "results.jsonl").read_text().splitlines()]
 
 
 def only(run):

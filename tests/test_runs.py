@@ -1,25 +1,21 @@
-import json
 import os
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from conftest import EXAMPLES, document, write
+from conftest import EXAMPLES, document, lines, write
 from filelock import FileLock
 
 import sotakit
 from sotakit import Run, SotakitError
+from sotakit.extractors.model import TablesModel
 from sotakit.readers import discover
 from sotakit.runs.answering import OnEveryCore
 from sotakit.runs.extraction import extract_into
 
 STORED = Path(__file__).parent / "stored"
-
-
-def lines(run):
-    return [json.loads(line) for line in (Path(run) / "results.jsonl").read_text().splitlines()]
 
 
 def extract_counting(*arguments, **options):
@@ -138,7 +134,8 @@ def test_a_later_format_is_refused(tmp_path):
 
 def test_a_stored_run_of_format_1_opens_whole():
     run = Run(STORED / "run-1")
-    assert [answer.to_dict() for answer in run.answers.values()] == lines(run)
+    for answer, line in zip(run.answers.values(), lines(run), strict=True):
+        assert answer.to_dict() == line | {"results": [{"cites": []} | result for result in line["results"]]}
     result = next(result for result in run.answers["gated-span-tagger"].results if result.score == "93.62")
     assert run.paper("gated-span-tagger").text[result.evidence.start : result.evidence.end] == "93.62 ± 0.08"
     assert sotakit.score(run, EXAMPLES)["SCORE_EXACT_recall"] == 100
@@ -146,6 +143,8 @@ def test_a_stored_run_of_format_1_opens_whole():
 
 @dataclass
 class Fragile:
+    model: TablesModel = field(default_factory=TablesModel.of)
+
     def identity(self):
         return {"settings": {}, "models": {}}
 

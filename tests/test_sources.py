@@ -100,7 +100,7 @@ def test_the_paper_is_preferred_to_its_supplement(tmp_path):
         ("p.tex", document("\\begin{center}" * 5000), "nest more than"),
         ("p.tex", document("\\begin{tabular}{l}" + "1 & " * 3000 + "\\end{tabular}"), "2,000 columns"),
         ("p.xml", "<TEI>" + "<div>" * 300 + "</div>" * 300 + "</TEI>", "not well-formed"),
-        ("p.pdf", b"%PDF-1.5 data", "PDF is not supported"),
+        ("p.pdf", b"%PDF-1.5 data", "PDF is cut off"),
         ("p.tar.gz", tar_of({"a.tex": random.Random(0).randbytes(9000)})[:4000], "cut off or damaged"),
         ("p.tar.gz", tar_of(SOURCE)[:-6], "cut off or damaged"),
         ("p.zip", zip_of(SOURCE)[:300], "cut off or damaged"),

@@ -1,4 +1,4 @@
-"""Runs one function over many items, in this process, on several cores or in threads."""
+"""Runs one function over many items: in this process, on several cores, on a cluster or in threads."""
 
 import os
 import signal
@@ -9,14 +9,27 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from functools import partial
 from multiprocessing import get_context
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _ITEMS_PER_WORKER = 4  # with fewer, starting a process costs more than it saves
+
+
+@runtime_checkable
+class Executor(Protocol):
+    def each(
+        self, work: Callable[[Item], Outcome], items: Sequence[Item], on_death: Callable[[Item], Outcome]
+    ) -> Generator[Outcome, None, None]:
+        """Outcomes in the order they finish. An item that kills its worker, even when tried alone, gets `on_death`."""
+
+
+Workers = Executor | int | None  # a number is this machine's processes, and None all its cores
 
 
 def available_cores() -> int:
@@ -50,11 +63,11 @@ def _pool(workers: int, work: Callable[[Any], Any]) -> ProcessPoolExecutor:
 
 
 def _until_broken(
-    work: Callable[[Item], Outcome], waiting: deque[Item], workers: int, suspects: list[Item]
+    work: Callable[[Item], Outcome], workers: int, waiting: deque[Item], suspects: list[Item]
 ) -> Iterator[Outcome]:
     """Works through `waiting`. If a worker dies, the items in flight go to `suspects`."""
     running: dict[Future[Outcome], Item] = {}
-    pool = _pool(workers, work)
+    pool = _pool(min(workers, len(waiting)), work)
     try:
         while waiting or running:
             while waiting and len(running) < 2 * workers:
@@ -70,22 +83,40 @@ def _until_broken(
         pool.shutdown(cancel_futures=True)
 
 
-def run_each(
-    work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int | None, on_death: Callable[[Item], Outcome]
+def surviving(
+    attempt: Callable[[deque[Item], list[Item]], Iterator[Outcome]],
+    items: Sequence[Item],
+    on_death: Callable[[Item], Outcome],
 ) -> Generator[Outcome, None, None]:
-    """Outcomes in the order they finish. An item that kills its worker, even when tried alone, gets `on_death`."""
-    workers = min(jobs, len(items)) if jobs else min(available_cores(), len(items) // _ITEMS_PER_WORKER)
-    if workers <= 1:
-        yield from map(work, items)
-        return
+    """`attempt` takes items from a queue, and lists those whose worker died. Each of these is tried again alone."""
     waiting = deque(items)
     while waiting:
         suspects: list[Item] = []
-        yield from _until_broken(work, waiting, workers, suspects)
+        yield from attempt(waiting, suspects)
         for suspect in suspects:
             guilty: list[Item] = []
-            yield from _until_broken(work, deque([suspect]), 1, guilty)
+            yield from attempt(deque([suspect]), guilty)
             yield from map(on_death, guilty)
+
+
+@dataclass(frozen=True, slots=True)
+class LocalPool:
+    jobs: int | None
+
+    def each(
+        self, work: Callable[[Item], Outcome], items: Sequence[Item], on_death: Callable[[Item], Outcome]
+    ) -> Generator[Outcome, None, None]:
+        count = len(items)
+        workers = min(self.jobs, count) if self.jobs else min(available_cores(), count // _ITEMS_PER_WORKER)
+        yield from (
+            surviving(partial(_until_broken, work, workers), items, on_death) if workers > 1 else map(work, items)
+        )
+
+
+def run_each(
+    work: Callable[[Item], Outcome], items: Sequence[Item], jobs: Workers, on_death: Callable[[Item], Outcome]
+) -> Generator[Outcome, None, None]:
+    return (jobs if isinstance(jobs, Executor) else LocalPool(jobs)).each(work, items, on_death)
 
 
 def overlapped(work: Callable[[Item], Outcome], items: Iterable[Item], at_once: int) -> Iterator[Outcome]:

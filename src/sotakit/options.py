@@ -8,8 +8,18 @@ from typing import Any
 from sotakit.errors import SotakitError
 
 
-def option(default: Any, metavar: str | None, text: str, *, least: float | None = None, among: str = "") -> Any:
-    return field(default=default, metadata={"metavar": metavar, "help": text, "least": least, "among": among.split()})
+def option(
+    default: Any, metavar: str | None, text: str, *, least: float | None = None, among: str = "", repeats: bool = False
+) -> Any:
+    """An option that `repeats` may be given as a list, and holds its values as one string; see `joined`."""
+    metadata = {"metavar": metavar, "help": text, "least": least, "among": among.split(), "repeats": repeats}
+    return field(default=default, metadata=metadata)
+
+
+def joined(values: Any) -> Any:
+    """A list of words as one string, with spaces. Anything else stays as it is."""
+    is_list = isinstance(values, list | tuple) and all(isinstance(value, str) for value in values)
+    return " ".join(values) if is_list else values
 
 
 def flag(name: str) -> str:
@@ -21,6 +31,8 @@ class Options:
     def __post_init__(self) -> None:
         for item in fields(self):
             value, least, among = getattr(self, item.name), item.metadata["least"], item.metadata["among"]
+            if item.metadata["repeats"]:
+                object.__setattr__(self, item.name, value := joined(value))
             if isinstance(value, os.PathLike):
                 object.__setattr__(self, item.name, os.fspath(value))
             elif value == "":

@@ -10,7 +10,7 @@ from sotakit.api.entities import (
     tag_text,
 )
 from sotakit.api.experiments import compare, ensemble, score, stats, submit, sweep
-from sotakit.api.extraction import context, dry_run, extract, read, references
+from sotakit.api.extraction import context, dry_run, extract, merge, read, references
 from sotakit.api.publishing import boards, export, report, review
 from sotakit.api.training import train_entities, train_llm, train_references, train_tables
 
@@ -26,6 +26,7 @@ __all__ = [
     "entity_learning_curve",
     "export",
     "extract",
+    "merge",
     "read",
     "references",
     "report",

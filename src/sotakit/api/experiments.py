@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sotakit.api.arguments import check_options, paths_of, tables_model
 from sotakit.files import AnyPath
+from sotakit.options import joined
 
 if TYPE_CHECKING:
     from sotakit.runs import Run
@@ -20,13 +21,14 @@ def score(
     scored_only: bool = False,
     min_confidence: float | None = None,
     raw: bool = False,
+    as_printed: bool = False,
 ) -> dict[str, float]:
     """The official measures and whole-tuple F1, in percent, of a run, a submission folder or a zip."""
     from sotakit.scoring.scorer import score_path
     from sotakit.scoring.selection import Selection
 
     check_options(min_confidence=min_confidence)
-    return score_path(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw))
+    return score_path(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw, as_printed))
 
 
 def submit(
@@ -37,6 +39,7 @@ def submit(
     scored_only: bool = False,
     min_confidence: float | None = None,
     raw: bool = False,
+    as_printed: bool = False,
 ) -> Path:
     """Writes a Codalab zip. Failed papers block it, unless `fill_failed` is "unanswerable"."""
     from sotakit.output.codalab import write_submission
@@ -44,7 +47,7 @@ def submit(
     from sotakit.scoring.selection import Selection
 
     check_options(min_confidence=min_confidence, fill_failed=fill_failed)
-    write_submission(Run(run), Path(out), Selection(min_confidence, scored_only, raw), fill_failed)
+    write_submission(Run(run), Path(out), Selection(min_confidence, scored_only, raw, as_printed), fill_failed)
     return Path(out)
 
 
@@ -89,14 +92,16 @@ def sweep(
     input: AnyPath | None = None,
     gold: AnyPath | None = None,
     out: AnyPath | None = None,
-    base_url: str | None = None,
+    base_url: str | Sequence[str] | None = None,
     sample: int | None = None,
     fill_failed: str | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     dry_run: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
     """Runs what is left of a sweep and returns its ranking; with `dry_run`, the calls and cost that this would take."""
+    from sotakit.cluster import workers_for
     from sotakit.experiments.sweep import job
 
     check_options(jobs=jobs, sample=sample, fill_failed=fill_failed)
@@ -104,12 +109,13 @@ def sweep(
         "input": input,
         "gold": gold,
         "out": out,
-        "base_url": base_url,
+        "base_url": joined(base_url),
         "sample": sample,
         "fill_failed": fill_failed,
     }
     overrides = {name: value for name, value in flags.items() if value is not None}
-    return job.sweep(Path(file), overrides, jobs, progress, dry_run=dry_run)
+    with workers_for(None if dry_run else scheduler, jobs) as workers:
+        return job.sweep(Path(file), overrides, workers, progress, dry_run=dry_run)
 
 
 def ensemble(

@@ -53,6 +53,8 @@ def extract(
     out: AnyPath | None = None,
     *,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    shard: str | None = None,
     min_confidence: float | None = None,
     bundle: AnyPath | None = None,
     entities: bool = False,
@@ -68,23 +70,34 @@ def extract(
     With `model=` an LLM does the work, and the command's other flags are keywords: `base_url=`, `context=`, `shots=`.
     A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
     """
+    from sotakit.cluster import workers_for
     from sotakit.readers import discover
     from sotakit.runs.extraction import answerer_for, default_folder, extract_into
+    from sotakit.runs.shards import Shard
 
     check_options(jobs=jobs, min_confidence=min_confidence)
-    paths = paths_of(inputs)
+    paths, share = paths_of(inputs), None if shard is None else Shard.parse(shard)
     papers = discover(paths, grobid)
     answerer = answerer_for(
         LLMOptions(**llm), tables_model(bundle, entities, tagger), float(min_confidence or 0), all_rows
     )
-    folder = default_folder(paths, papers, answerer) if out is None else Path(out)
-    return extract_into(folder, papers, answerer, jobs=jobs, overwrite=overwrite, progress=progress)
+    folder = default_folder(paths, papers, answerer, share) if out is None else Path(out)
+    with workers_for(scheduler, jobs) as workers:
+        return extract_into(folder, papers, answerer, jobs=workers, overwrite=overwrite, progress=progress, shard=share)
+
+
+def merge(runs: Iterable[Run | AnyPath], out: AnyPath, *, partial: bool = False, overwrite: bool = False) -> Run:
+    """Joins runs with the same settings. A missing shard is an error, unless `partial`."""
+    from sotakit.runs import merging
+
+    return merging.merge(paths_of(runs), Path(out), partial=partial, overwrite=overwrite)
 
 
 def dry_run(
     inputs: AnyPath | Iterable[AnyPath],
     *,
     jobs: int | None = None,
+    shard: str | None = None,
     bundle: AnyPath | None = None,
     entities: bool = False,
     tagger: AnyPath | None = None,
@@ -95,14 +108,15 @@ def dry_run(
     from sotakit.extractors.prompted.method import Method
     from sotakit.readers import discover
     from sotakit.runs import previews
+    from sotakit.runs.shards import Shard
 
     check_options(jobs=jobs)
     options = LLMOptions(**llm)
     if options.model is None:
         raise SotakitError("--dry-run is for extraction with an LLM. Add --model, or leave it out.")
-    return previews.dry_run(
-        discover(paths_of(inputs), grobid), Method.of(options, tables_model(bundle, entities, tagger)), jobs
-    )
+    share = Shard.parse("1/1" if shard is None else shard)
+    papers = [given for given in discover(paths_of(inputs), grobid) if share.holds(given.id)]
+    return previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger)), jobs)
 
 
 def context(

@@ -18,6 +18,7 @@ from sotakit.cli import (
     entities,
     export,
     extract,
+    merge,
     read,
     references,
     report,
@@ -35,7 +36,7 @@ from sotakit.resources import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(extract.extract, read.read, context.context, calls.calls, score.score, submit.submit),
+    *(extract.extract, merge.merge, read.read, context.context, calls.calls, score.score, submit.submit),
     *(report.report, review.review, boards.boards, export.export),
     *(sweep.sweep, compare.compare, ensemble.ensemble, stats.stats, tag.tag, references.references),
 ):

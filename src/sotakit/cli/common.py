@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,11 +11,14 @@ import typer
 from sotakit.output.tables import Table
 from sotakit.output.text import harmless
 from sotakit.runs import Run
+from sotakit.runs.store import answers_in_order
 
 SOME_FAILED, NOTHING_DONE = 1, 2
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use; by default, every core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster's workers.")]
+AsPrinted = Annotated[bool, typer.Option("--as-printed", help="Do not write 93.4 as 0.934 where a benchmark does.")]
 ScoredOnly = Annotated[bool, typer.Option("--scored-only", help="Leave out results whose score was not found.")]
 Raw = Annotated[bool, typer.Option("--raw", help="Take what the LLM claimed, without naming or grounding.")]
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Papers, or folders of papers.")]
@@ -65,18 +69,24 @@ def exit_for(failed: list[bool]) -> None:
         raise typer.Exit(NOTHING_DONE if all(failed) else SOME_FAILED)
 
 
-def present(run: Run, *, everything: bool, as_json: bool, is_filtered: bool = False) -> None:
-    """Prints a run that a command has made, and exits with 1 if any paper is unanswered."""
-    from sotakit.output import terminal
-    from sotakit.output.run_notes import PAPERS_SHOWN, closing_notes
+def conclude(run: Run, *, all_shown: bool) -> None:
+    """Sums up a run that a command has made, and exits with 1 if any paper is unanswered."""
+    from sotakit.output.run_notes import closing_notes
 
-    answers, console = list(run.answers.values()), terminal.console()
-    for answer in answers if everything or as_json else answers[:PAPERS_SHOWN]:
+    for note in closing_notes(run, all_shown=all_shown):
+        say(note)
+    if run.info["counts"].keys() & {"failed", "pending"}:
+        raise typer.Exit(SOME_FAILED)
+
+
+def present(run: Run, *, everything: bool, as_json: bool, is_filtered: bool = False) -> None:
+    from sotakit.output import terminal
+    from sotakit.output.run_notes import PAPERS_SHOWN
+
+    console = terminal.console()
+    for answer in islice(answers_in_order(run), None if everything or as_json else PAPERS_SHOWN):
         if as_json:
             print_json(answer.to_dict())
         else:
             terminal.print_answer(console, answer, everything=everything or is_filtered)
-    for note in closing_notes(run, all_shown=everything or as_json):
-        say(note)
-    if not all(answer.answered for answer in answers):
-        raise typer.Exit(SOME_FAILED)
+    conclude(run, all_shown=everything or as_json)

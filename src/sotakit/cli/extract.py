@@ -13,6 +13,7 @@ from sotakit.cli.common import (
     Jobs,
     Overwrite,
     RunFolder,
+    Scheduler,
     Tagger,
     present,
     print_json,
@@ -41,6 +42,10 @@ def extract(
     inputs: Inputs,
     out: RunFolder = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Do only the I-th of N shares of the papers; see `merge`.")
+    ] = None,
     min_confidence: Annotated[
         float | None, typer.Option(metavar="P", help="Keep only results of at least this confidence.")
     ] = None,
@@ -62,12 +67,11 @@ def extract(
     """Extract (Task, Dataset, Metric, Score) results from papers. The same command again resumes."""
     from sotakit.output.progress import progress_bar
 
-    llm |= {"jobs": jobs, "bundle": bundle, "entities": entities, "tagger": tagger, "grobid": grobid}
+    llm |= {"jobs": jobs, "shard": shard, "bundle": bundle, "entities": entities, "tagger": tagger, "grobid": grobid}
     if dry_run:
         _dry_run(api.dry_run(inputs, **llm), as_json)
         return
+    llm |= {"scheduler": scheduler, "min_confidence": min_confidence, "all_rows": all_rows}
     with progress_bar() as progress:
-        run = api.extract(
-            inputs, out, min_confidence=min_confidence, all_rows=all_rows, overwrite=overwrite, progress=progress, **llm
-        )
+        run = api.extract(inputs, out, overwrite=overwrite, progress=progress, **llm)
     present(run, everything=everything, as_json=as_json, is_filtered=min_confidence is not None)

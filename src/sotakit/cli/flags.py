@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,7 +22,8 @@ def with_flags(options: type[Options], *only: str) -> Callable[[Command], Comman
                 described = typer.Option(
                     flag(option.name), metavar=option.metadata["metavar"], help=option.metadata["help"]
                 )
-                kind, annotation = inspect.Parameter.KEYWORD_ONLY, Annotated[option.type, described]
+                taken: Any = list[str] | None if option.metadata["repeats"] else option.type
+                kind, annotation = inspect.Parameter.KEYWORD_ONLY, Annotated[taken, described]
                 own.append(inspect.Parameter(option.name, kind, default=option.default, annotation=annotation))
         command.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import AsJson, Gold, Raw, ScoredOnly, Threshold, print_json
+from sotakit.cli.common import AsJson, AsPrinted, Gold, Raw, ScoredOnly, Threshold, print_json
 
 
 def score(
@@ -13,12 +13,15 @@ def score(
     scored_only: ScoredOnly = False,
     min_confidence: Threshold = None,
     raw: Raw = False,
+    as_printed: AsPrinted = False,
     as_json: AsJson = False,
 ) -> None:
     """Score against gold: the shared task's measures, and whole-tuple F1."""
     from sotakit.output import terminal
 
-    scores = api.score(source, gold, scored_only=scored_only, min_confidence=min_confidence, raw=raw)
+    scores = api.score(
+        source, gold, scored_only=scored_only, min_confidence=min_confidence, raw=raw, as_printed=as_printed
+    )
     if as_json:
         print_json(scores)
     else:

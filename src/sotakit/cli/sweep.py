@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import SOME_FAILED, AsJson, FillFailed, Jobs, print_json, say
+from sotakit.cli.common import SOME_FAILED, AsJson, FillFailed, Jobs, Scheduler, print_json, say
 
 
 def sweep(
@@ -12,10 +12,11 @@ def sweep(
     papers: Annotated[Path | None, typer.Option("--input", metavar="DIR", help="Instead of the file's input.")] = None,
     gold: Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of the file's gold.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of the file's out.")] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Instead of the file's base_url.")] = None,
+    base_url: Annotated[list[str] | None, typer.Option(metavar="URL", help="Instead of the file's base_url.")] = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Instead of the file's sample.")] = None,
     fill_failed: FillFailed = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count calls, tokens and cost; call nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -27,7 +28,7 @@ def sweep(
     with progress_bar() as progress:
         found = api.sweep(
             file, input=papers, gold=gold, out=out, base_url=base_url, sample=sample, fill_failed=fill_failed,
-            jobs=jobs, dry_run=dry_run, progress=progress,
+            jobs=jobs, scheduler=scheduler, dry_run=dry_run, progress=progress,
         )  # fmt: skip
     if as_json:
         print_json(found)

@@ -91,6 +91,7 @@ class Grounder:
             score_confidence=claim.score_confidence if place else None,
             claimed=claimed_by(said) if said.from_outside else None,
             cites=self.cited_by(site) if site else [],
+            usual_form=self.namer.usual_form(claim, place.number) if place else None,
         )
 
     def ground(self, claims: Iterable[Claim]) -> list[Result]:

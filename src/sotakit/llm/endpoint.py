@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -24,13 +24,20 @@ class Endpoint:
     key_variable: str | None
     timeout: float = 600
     retries: int = 7
+    spares: tuple[str, ...] = ()  # the URLs of further replicas; `url` names them all in runs and the cache
 
     @classmethod
     def of(cls, base_url: str | None, key_variable: str | None, timeout: float, retries: int) -> "Endpoint":
-        url = _checked(base_url.strip()) if base_url else OPENAI_URL
+        url, *spares = dict.fromkeys(map(_checked, (base_url or OPENAI_URL).split() or [""]))
+        if spares and OPENAI_URL in (url, *spares):
+            raise SotakitError("OpenAI's API has no replicas. Give its --base-url alone.")
         if key_variable and not re.fullmatch(r"[A-Za-z_]\w{0,39}", key_variable):
             raise SotakitError("--api-key-env takes the name of an environment variable, not the key itself.")
-        return cls(url, key_variable or (_OPENAI_KEY if url == OPENAI_URL else None), timeout, retries)
+        return cls(url, key_variable or (_OPENAI_KEY if url == OPENAI_URL else None), timeout, retries, tuple(spares))
+
+    @property
+    def replicas(self) -> list["Endpoint"]:
+        return [replace(self, url=url, spares=()) for url in (self.url, *self.spares)]
 
     @property
     def is_openai(self) -> bool:

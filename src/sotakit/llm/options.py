@@ -17,7 +17,12 @@ class LLMOptions(Options):
     """None leaves the choice to the model's preset, the prompt or the server."""
 
     model: str | None = option(None, "NAME", "Use this LLM: a preset, any served name, or a preset file.")
-    base_url: str | None = option(None, "URL", "An OpenAI-compatible server, such as http://localhost:8000/v1.")
+    base_url: str | None = option(
+        None,
+        "URL",
+        "An OpenAI-compatible server, such as http://localhost:8000/v1. Repeat it for replicas.",
+        repeats=True,
+    )
     api_key_env: str | None = option(None, "VARIABLE", "The environment variable that holds the server's key.")
     backend: str = option("server", "server|vllm", "vllm runs the model in this process.", among="server vllm")
     batch: bool = option(False, None, "Use OpenAI's Batch API; the same command later collects.")
@@ -38,7 +43,7 @@ class LLMOptions(Options):
     window: int | None = option(None, "N", "The model's window in tokens, if the server does not tell.", least=128)
     tokenizer: str | None = option(None, "NAME", "tiktoken:NAME, mistral:VERSION, hf:NAME, server or estimate.")
     max_cost: float | None = option(None, "DOLLARS", "Stop before the run has cost more than this.", least=0)
-    concurrency: int | None = option(None, "N", "Calls in flight; by default 32, or 4 for a CPU server.", least=1)
+    concurrency: int | None = option(None, "N", "Calls in flight; by default 32 a server, or 4 on a CPU.", least=1)
     retries: int = option(7, "N", "How often a call is tried again.", least=0)
     timeout: float = option(600.0, "SECONDS", "How long to wait for one reply.", least=0.01)
     cache: str | None = option(None, "FILE", "The reply cache; by default $SOTAKIT_CACHE, else under ~/.cache.")
@@ -48,5 +53,7 @@ class LLMOptions(Options):
         super().__post_init__()
         if self.backend == "vllm" and (self.base_url or self.batch):
             raise SotakitError("--backend vllm runs the model in this process. Leave out --base-url and --batch.")
+        if self.batch and len((self.base_url or "").split()) > 1:
+            raise SotakitError("--batch goes to one server. Give one --base-url.")
         if self.cache and self.no_cache:
             raise SotakitError("--cache and --no-cache contradict each other. Give one of them.")

@@ -4,9 +4,10 @@ import logging
 import os
 import re
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from sotakit.errors import PaperFailure, SotakitError
@@ -99,6 +100,25 @@ def _server(model: str, endpoint: Endpoint | None) -> Count:
     raise LookupError(f"{url} does not count tokens")
 
 
+def _any_replica(model: str, endpoint: Endpoint) -> Count:
+    """Stays with one replica for as long as that answers."""
+    replicas = deque(endpoint.replicas)
+    counter = cache(partial(_server, model))
+
+    def count(text: str) -> int:
+        for replica in list(replicas)[:-1]:
+            try:
+                return counter(replica)(text)
+            except (SotakitError, LookupError):
+                replicas.rotate(-1)
+        try:
+            return counter(replicas[0])(text)
+        except LookupError as error:
+            raise PaperFailure(f"no replica counts tokens ({error}). Try --tokenizer estimate.") from None
+
+    return count
+
+
 @lru_cache(maxsize=8)
 def _loaded(name: str, model: str, endpoint: Endpoint | None, _process: int) -> Count:
     kind, _, argument = name.partition(":")
@@ -107,7 +127,7 @@ def _loaded(name: str, model: str, endpoint: Endpoint | None, _process: int) -> 
         "tiktoken": lambda: _tiktoken(argument),
         "mistral": lambda: _mistral(argument or "v3"),
         "hf": lambda: _hugging_face(argument),
-        "server": lambda: _server(model, endpoint),
+        "server": lambda: _any_replica(model, endpoint) if endpoint and endpoint.spares else _server(model, endpoint),
     }
     if kind not in loaders:
         raise LookupError("the kinds are tiktoken:NAME, mistral:VERSION, hf:NAME, server and estimate")
@@ -135,7 +155,7 @@ def choose_tokenizer(asked: str | None, candidates: list[str], model: str, endpo
         try:
             tokenizer("test")
             return tokenizer
-        except LookupError as error:
+        except (LookupError, PaperFailure) as error:
             reasons.append(f"{name}: {error}")
     if asked:
         raise SotakitError(f"--tokenizer {reasons[0]}. Mend that, or give --tokenizer estimate.")

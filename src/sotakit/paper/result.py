@@ -8,6 +8,7 @@ from sotakit.paper.notebook import RESULT_HEADERS, html_table
 
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
+_ONLY_IF_SET = ("votes", "beside", "usual_form")
 _CITED = ("key", "text", "year", "doi", "arxiv")
 
 
@@ -47,9 +48,10 @@ class Result:
     votes: int | None = None  # in an ensemble, how many runs give this result
     cites: list[Reference] = field(default_factory=list)  # the works that its row cites
     beside: str | None = None  # for a row of --all-rows, the id of the result whose column it shares
+    usual_form: str | None = None  # the score times or over 100, where the benchmark's curators write it so
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in plain_dict(self).items() if value or name not in ("votes", "beside")} | {
+        return {name: value for name, value in plain_dict(self).items() if value or name not in _ONLY_IF_SET} | {
             "evidence": self.evidence.to_dict() if self.evidence else None,
             "mentions": [{"label": s.label, "start": s.start, "end": s.end, "text": s.text} for s in self.mentions],
             "cites": [{name: getattr(work, name) for name in _CITED} for work in self.cites],

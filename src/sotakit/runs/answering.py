@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from sotakit.errors import PaperFailure, SotakitError, UnreadablePaper
-from sotakit.executors import run_each
+from sotakit.executors import Executor, Workers, run_each
 from sotakit.extractors import Extractor
 from sotakit.extractors.model import TablesModel
 from sotakit.paper import Answer, Paper
 from sotakit.readers import PaperInput
 from sotakit.runs.shelf import parsed
-from sotakit.runs.store import store_paper
+from sotakit.runs.store import is_run, store_paper
 from sotakit.runs.writer import RunWriter
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ class Answerer(Protocol):
     def identity(self) -> dict[str, Any]:
         """Everything that changes an answer, as the `settings` and `models` of `run.json`."""
 
-    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: int | None) -> Generator[Answer, None, None]:
+    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: Workers) -> Generator[Answer, None, None]:
         """One for each paper, as they finish."""
 
 
@@ -33,7 +33,7 @@ def failed(given: PaperInput, error: str) -> Answer:
 
 
 def died(given: PaperInput) -> Answer:
-    return failed(given, f"{given.path}: it killed its worker process, perhaps for lack of memory. Try --jobs 1.")
+    return failed(given, f"{given.path}: it killed its worker process, perhaps for lack of memory. Use fewer workers.")
 
 
 def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
@@ -52,6 +52,8 @@ def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
 
 def read_into(folder: Path, given: PaperInput, model: TablesModel) -> tuple[Paper, dict[str, Any]]:
     """Reads a paper and stores it in the run. Returns it with its answer's `source`."""
+    if not is_run(folder):
+        raise SotakitError(f"{folder}: the run is gone, or a worker cannot see it. Put --out where all workers can.")
     paper, sha256, parts = parsed(given)
     model.mark(paper)
     store_paper(folder, paper, sha256)
@@ -73,8 +75,8 @@ class OnEveryCore:
         results = self.extractor(paper, warnings)
         return Answer(given.id, "results" if results else "unanswerable", None, warnings, results, source)
 
-    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: int | None) -> Generator[Answer, None, None]:
-        return each_alone(partial(self._answer, writer.folder), papers, jobs)
+    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: Workers) -> Generator[Answer, None, None]:
+        return each_alone(partial(self._answer, writer.folder.absolute()), papers, jobs)
 
 
 def _alone_on(work: Callable[[PaperInput], T], given: PaperInput) -> T | Answer:
@@ -82,6 +84,8 @@ def _alone_on(work: Callable[[PaperInput], T], given: PaperInput) -> T | Answer:
 
 
 def each_alone(
-    work: Callable[[PaperInput], T], papers: list[PaperInput], jobs: int | None
+    work: Callable[[PaperInput], T], papers: list[PaperInput], jobs: Workers
 ) -> Generator[T | Answer, None, None]:
+    if isinstance(jobs, Executor):  # its workers have another working folder
+        papers = [replace(given, path=given.path.absolute()) for given in papers]
     return run_each(partial(_alone_on, work), papers, jobs, died)

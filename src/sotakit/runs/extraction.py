@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError, UnreadablePaper
+from sotakit.executors import Workers
 from sotakit.extractors.embedded import EmbeddedExtractor
 from sotakit.extractors.model import TablesModel
 from sotakit.llm.options import LLMOptions
 from sotakit.readers import PaperInput, digest
 from sotakit.runs.answering import Answerer, OnEveryCore
+from sotakit.runs.shards import Shard
 from sotakit.runs.store import Run, paper_file
 from sotakit.runs.writer import RunWriter, writing
 
@@ -34,17 +36,19 @@ def answerer_for(options: LLMOptions, tables: TablesModel, min_confidence: float
     return OnEveryCore(EmbeddedExtractor(tables, min_confidence, all_rows))
 
 
-def _identity(answerer: Answerer, papers: list[PaperInput]) -> dict[str, Any]:
+def _identity(answerer: Answerer, papers: list[PaperInput], shard: Shard | None) -> dict[str, Any]:
     identity = answerer.identity()
     if grobid := next((paper.grobid for paper in papers if paper.grobid), None):
         identity["settings"]["grobid"] = grobid
+    if shard:
+        identity["settings"]["shard"] = str(shard)
     return identity
 
 
-def default_folder(inputs: Sequence[Path], papers: list[PaperInput], answerer: Answerer) -> Path:
+def default_folder(inputs: Sequence[Path], papers: list[PaperInput], answerer: Answerer, shard: Shard | None) -> Path:
     """The same command always gets the same folder, so that it resumes."""
     paths = [os.path.abspath(path) for path in inputs]
-    tag = hashlib.sha256(ascii((sorted(paths), _identity(answerer, papers))).encode()).hexdigest()[:8]
+    tag = hashlib.sha256(ascii((sorted(paths), _identity(answerer, papers, shard))).encode()).hexdigest()[:8]
     return Path("runs") / f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', Path(paths[0]).name)[:40].strip('.-')}-{tag}"
 
 
@@ -96,14 +100,15 @@ def extract_into(
     papers: list[PaperInput],
     answerer: Answerer,
     *,
-    jobs: int | None = None,
+    jobs: Workers = None,
     overwrite: bool = False,
     progress: Progress | None = None,
     is_instalment: bool = False,
+    shard: Shard | None = None,
 ) -> Run:
     """`is_instalment` says that the run is given its papers a part at a time, so that other papers are no news."""
-    with writing(folder, _identity(answerer, papers), overwrite=overwrite) as writer:
-        to_do = _plan(writer, papers, is_instalment)
+    with writing(folder, _identity(answerer, papers, shard), overwrite=overwrite) as writer:
+        to_do = _plan(writer, [given for given in papers if not shard or shard.holds(given.id)], is_instalment)
         with closing(answerer.answers(writer, to_do, jobs)) as answers:
             for count, answer in enumerate(answers, 1):
                 writer.append(answer)

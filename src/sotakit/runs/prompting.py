@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sotakit.executors import overlapped
+from sotakit.executors import Workers, overlapped
 from sotakit.extractors.grounding import at_least, claimed_by
 from sotakit.extractors.other_rows import with_other_rows
 from sotakit.extractors.prompted.briefing import Brief, Briefer
@@ -65,12 +65,12 @@ class Prompted:
     def identity(self) -> dict[str, Any]:
         return self.method.identity()
 
-    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: int | None) -> Generator[Answer, None, None]:
+    def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: Workers) -> Generator[Answer, None, None]:
         if not papers:
             return
         from sotakit.runs.session import session
 
         with session(self.method, writer, jobs) as (briefer, client):
             _ = self.method.tables.bundle  # loaded once, before the workers fork and the threads start
-            with closing(each_alone(partial(_briefed, briefer, writer.folder), papers, jobs)) as briefs:
+            with closing(each_alone(partial(_briefed, briefer, writer.folder.absolute()), papers, jobs)) as briefs:
                 yield from overlapped(partial(_answer, briefer, client), briefs, briefer.hosting.concurrency)

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from sotakit.errors import SotakitError
+from sotakit.executors import Workers
 from sotakit.extractors.prompted.briefing import Briefer
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
@@ -34,7 +35,7 @@ def _note_hosting(writer: RunWriter, hosting: Hosting, has_open_batches: bool) -
 
 
 @contextmanager
-def session(method: Method, writer: RunWriter, jobs: int | None) -> Iterator[tuple[Briefer, Client]]:
+def session(method: Method, writer: RunWriter, jobs: Workers) -> Iterator[tuple[Briefer, Client]]:
     options, folder = method.options, writer.folder
     committed = {key: worst for batch in open_batches(folder / BATCHES).values() for key, worst in batch.items()}
     if committed and not options.batch:

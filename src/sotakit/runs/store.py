@@ -2,11 +2,13 @@
 
 import gzip
 import hashlib
+import heapq
 import json
 import os
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -149,3 +151,11 @@ class Run:
             raise SotakitError(
                 f"{self.path}: has no readable copy of {paper_id!r}. Run the same `sotakit extract` command again."
             ) from error
+
+
+def answers_in_order(run: Run) -> Iterator[Answer]:
+    """As `run.answers`, but one at a time. Only for a run whose command has ended, which sorts its lines."""
+    stored = (answer for _, answer in stored_lines(run.path))
+    waiting = (Answer(paper, "pending") for paper in run.info.get("papers", ()))
+    by_paper = attrgetter("paper")
+    return (next(found) for _, found in groupby(heapq.merge(stored, waiting, key=by_paper), by_paper))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -39,7 +40,7 @@ class Stored:
     source: dict[str, Any]
 
 
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return [
         f"a change in the {name}" if part == "models" else f"{name} was {was}, now {now}"
         for part in new
@@ -74,7 +75,7 @@ class RunWriter:
     def _opening_info(self, identity: dict[str, Any], overwrite: bool) -> dict[str, Any]:
         info = read_info(self.folder) if is_run(self.folder) else None  # even to overwrite it, it must be a run
         if info and not overwrite:
-            changes = _differences(info, identity | {"versions": info["versions"] | {"sotakit": VERSION}})
+            changes = differences(info, identity | {"versions": info["versions"] | {"sotakit": VERSION}})
             if not changes:
                 return info
             if self._has_work():
@@ -104,6 +105,8 @@ class RunWriter:
         self._write_info()
         for paper in outdated:
             del self.stored[paper]
+        for left_by_a_crash in chain(self.folder.glob(".*.tmp"), self.folder.glob(f"{PAPERS}/??/.*.tmp")):
+            left_by_a_crash.unlink(missing_ok=True)
         self._compact()
         self._file = (self.folder / RESULTS).open("ab", buffering=0)
 

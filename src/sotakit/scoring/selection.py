@@ -10,9 +10,10 @@ from sotakit.readers.annotations import Annotation, Entry, write_annotation
 from sotakit.runs import Run
 
 
-def entry_of(result: Result) -> Entry:
+def entry_of(result: Result, *, as_printed: bool = False) -> Entry:
     """The scorer reads only ASCII digits with a decimal point, so `32,34` is written as `32.34`."""
-    number = first_value(result.score) if result.score else None
+    score = result.score if as_printed else result.usual_form or result.score
+    number = first_value(score) if score else None
     return Entry(result.task, result.dataset, result.metric, number.plain if number else "")
 
 
@@ -21,6 +22,7 @@ class Selection:
     min_confidence: float | None = None
     scored_only: bool = False
     raw: bool = False  # what the LLM claimed, without naming or grounding
+    as_printed: bool = False  # not in the form that is usual for the benchmark
 
     def check(self, run: Run) -> None:
         if self.raw and not run.is_prompted:
@@ -41,5 +43,6 @@ class Selection:
         if self.raw:
             entries = self._claimed(answer)
         else:
-            entries = list(dict.fromkeys(map(entry_of, self.results(answer)))) if answer.status == "results" else None
+            chosen = (entry_of(result, as_printed=self.as_printed) for result in self.results(answer))
+            entries = list(dict.fromkeys(chosen)) if answer.status == "results" else None
         return Annotation(write_annotation(entries), entries or [], entries is not None)

@@ -9,11 +9,13 @@ from pydantic import AliasChoices, BeforeValidator, Field, Strict, create_model
 
 from sotakit.definitions import Definition, load_definition
 from sotakit.llm.options import LLMOptions
+from sotakit.options import joined
 
 # What `extract` takes can be fixed for the sweep, fixed for one model, or varied.
 _OPTIONS: dict[str, Any] = {item.name: item.type for item in fields(LLMOptions) if item.name != "repeat"}
 _OPTIONS |= {"extractor": Literal["embedded", "prompted"], "min_confidence": Annotated[float, Field(ge=0, le=1)]}
 _OPTIONS |= {"bundle": str, "entities": bool, "tagger": str}
+_OPTIONS |= {"base_url": Annotated[str, BeforeValidator(joined)]}
 _OF_THE_SWEEP = ("max_cost", "cache", "no_cache")
 _CHANGE_NO_ANSWER = (*_OF_THE_SWEEP, "api_key_env", "batch", "concurrency", "retries", "timeout")
 _Count = Annotated[int, Strict(), Field(ge=1)]

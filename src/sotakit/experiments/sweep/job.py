@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
+from sotakit.executors import Workers
 from sotakit.experiments.comparison import Record
 from sotakit.experiments.sweep.forecast import forecast
 from sotakit.experiments.sweep.ranking import rank
@@ -19,9 +20,7 @@ FORMAT_VERSION = 1
 SUMMARY, PAGE = "sweep.json", "comparison.html"
 
 
-def sweep(
-    file: Path, overrides: dict[str, Any], jobs: int | None, progress: Progress | None, *, dry_run: bool
-) -> Record:
+def sweep(file: Path, overrides: dict[str, Any], jobs: Workers, progress: Progress | None, *, dry_run: bool) -> Record:
     """The cells are all that a sweep remembers; its summary, page and zip are written anew each time."""
     setup = set_up(file, overrides)
     out = setup.out
@@ -29,7 +28,7 @@ def sweep(
         raise SotakitError(f"{out}: exists and is not a sweep. Choose a new or empty folder for out.")
     check_prices(setup)
     if dry_run:
-        return forecast(setup, jobs)
+        return forecast(setup, jobs if isinstance(jobs, int) else None)
     with locked(out, "another command is running this sweep. Wait for it."):
         summary: Record = {"format_version": FORMAT_VERSION, "out": str(out), "winner": None}
         if not (out / SUMMARY).exists():  # it marks the folder as a sweep's

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sotakit.errors import SotakitError
+from sotakit.executors import Workers
 from sotakit.experiments.comparison import counts_for
 from sotakit.experiments.contestants import Contestant, attempt_at
 from sotakit.experiments.sweep.grid import Cell, Configuration
@@ -78,7 +79,7 @@ def _shared(cell: Cell, setup: Setup) -> Cell:
     return cell
 
 
-def run_cells(setup: Setup, jobs: int | None, progress: Progress | None) -> list[Standing]:
+def run_cells(setup: Setup, jobs: Workers, progress: Progress | None) -> list[Standing]:
     standings = [Standing(configuration) for configuration in setup.configurations]
     papers, halving = setup.shelved(setup.out / SHELF), setup.definition.halving
     for size in rounds(len(papers), halving.first if halving else None):

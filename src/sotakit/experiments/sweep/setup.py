@@ -33,7 +33,7 @@ class Setup:
         return self.out / CELLS / cell.name
 
     def shelved(self, shelf: Path) -> list[PaperInput]:
-        return [Shelved(paper.id, paper.path, shelf) for paper in self.papers]
+        return [Shelved(paper.id, paper.path, shelf.absolute()) for paper in self.papers]
 
     def scored(self, count: int) -> list[str]:
         """The gold's ids for the first `count` papers."""

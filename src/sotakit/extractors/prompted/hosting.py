@@ -38,4 +38,5 @@ class Hosting:
         candidates += ["server"] * (served.kind in ("vllm", "llama.cpp"))
         candidates += [f"hf:{preset.name}"] * (options.backend == "vllm")
         tokenizer = choose_tokenizer(options.tokenizer, candidates, served.name, endpoint)
-        return cls(served.name, window, tokenizer, options.concurrency or (4 if served.kind in _CPU_SERVERS else 32))
+        usual = (4 if served.kind in _CPU_SERVERS else 32) * (len(endpoint.replicas) if endpoint else 1)
+        return cls(served.name, window, tokenizer, options.concurrency or usual)

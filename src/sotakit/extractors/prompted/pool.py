@@ -11,7 +11,7 @@ import numpy as np
 
 from sotakit.catalogue.words import key, words
 from sotakit.errors import SotakitError, UnreadablePaper
-from sotakit.executors import run_each
+from sotakit.executors import Workers, run_each
 from sotakit.llm.cache import Cache
 from sotakit.paper import Paper
 from sotakit.ranking.index import Floats, TermIndex, hashed
@@ -32,7 +32,11 @@ class Labelled:
 
 def labelled_papers(folder: Path) -> list[Labelled]:
     gold = read_annotations(folder)
-    found = [Labelled(source, tuple(gold[source.id].entries)) for source in discover([folder]) if source.id in gold]
+    found = [
+        Labelled(source, tuple(gold[source.id].entries))
+        for source in discover([folder.absolute()])
+        if source.id in gold
+    ]
     if not found:
         raise SotakitError(f"{folder}: no paper there has gold. Lay it out as <id>/paper.tex, <id>/annotations.json.")
     return sorted(found, key=lambda labelled: labelled.source.id)
@@ -74,7 +78,7 @@ class Pool:
         self.index = TermIndex.from_bags([self._vector(found) for found in counts])
 
     @classmethod
-    def of(cls, papers: list[Labelled], name: str, cache: Cache | None, jobs: int | None) -> "Pool":
+    def of(cls, papers: list[Labelled], name: str, cache: Cache | None, jobs: Workers) -> "Pool":
         """Reading thousands of papers takes minutes, so their summaries are kept in the cache."""
         memo = f"pool {VERSION} {name}"
         described = cache.recall(memo) if cache else None

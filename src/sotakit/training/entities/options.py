@@ -12,7 +12,7 @@ class EntityOptions(Options):
     encoder: str = option(
         "sentence-transformers/all-MiniLM-L12-v2", "NAME", "The encoder to fine-tune: a Hugging Face name or a folder."
     )
-    epochs: int = option(4, "N", "Passes over the paragraphs.", least=1)
+    epochs: int = option(3, "N", "Passes over the paragraphs.", least=1)
     learning_rate: float = option(1.5e-4, "RATE", "The encoder's peak rate; try 4e-5 for a base-sized one.", least=1e-9)
     batch_tokens: int = option(900, "N", "Tokens a step.", least=1)
     window: int = option(320, "N", "Tokens that the encoder reads at once.", least=SMALLEST_WINDOW)
