@@ -27,7 +27,8 @@ def _mentions(view: View, memory: Memory, field: Field) -> Columns:
     columns: Columns = {"uses": table.uses, "reliability": table.reliability}
     columns["lead_reliability"] = table.lead_reliability
     for zone in ZONES:
-        found = sorted(table.vocabulary.intersection(view.keys[zone]))
+        fewer, more = sorted((table.vocabulary, view.keys[zone].keys()), key=len)
+        found = sorted(filter(more.__contains__, fewer))
         terms, counts = hashed(found), np.array([view.keys[zone][name] for name in found], np.float32)
         columns[f"{zone}_count"] = whole = table.whole.score(terms, counts)
         columns[f"{zone}_cover"] = np.maximum(table.parts.score(terms), whole > 0)

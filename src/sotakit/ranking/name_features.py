@@ -15,7 +15,6 @@ from sotakit.ranking.features import Columns, behind, columns_of, numbered, take
 from sotakit.ranking.index import Floats, Ints, hashed
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.new_names import (
-    DatasetCues,
     datasets_among_headers,
     datasets_in_label,
     datasets_in_prose,
@@ -137,7 +136,7 @@ def _options(
 
 def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counter[str], task: str) -> Options | None:
     known = memory.catalogue.names["dataset"]
-    cues = DatasetCues(f"{view.texts['body']} . {view.texts['captions']}", view.tagged.of("Dataset"))
+    cues = view.dataset_cues
     by_lane = datasets_among_headers(view.sites, known.by_key)
     headed = [by_lane.get(site.lane) for site in sites]
     offered = [name for name in headed if name] + cues.likeliest(8)

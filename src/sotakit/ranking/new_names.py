@@ -30,7 +30,7 @@ _BRACKETED = re.compile(r"(.{2,60}?) ?\(([^()]{1,40})\)")
 _LONGEST_NAME = 50
 
 
-def _dataset_name(text: str) -> str | None:
+def dataset_name(text: str) -> str | None:
     name = _TRAILING.sub("", _LEADING.sub("", tidy(text))).strip(" .")
     if not 1 < len(name) <= _LONGEST_NAME or not name[0].isalnum() or not any(letter.isalpha() for letter in name):
         return None
@@ -50,7 +50,7 @@ class DatasetCues:
     def _count(self, found: list[str]) -> Counter[str]:
         counts: Counter[str] = Counter()
         for text, count in Counter(found).most_common(200):
-            if name := _dataset_name(text):
+            if name := dataset_name(text):
                 self.spelling.setdefault(key(name), name)
                 counts[key(name)] += count
         return counts
@@ -64,7 +64,7 @@ def datasets_in_label(text: str) -> list[str]:
     forms = [text, METRIC_WORD.sub("", text)]
     if bracketed := _BRACKETED.fullmatch(tidy(text)):
         forms.append(bracketed[1])
-    return [name for form in forms if (name := _dataset_name(form))]
+    return [name for form in forms if (name := dataset_name(form))]
 
 
 def datasets_among_headers(sites: list[Site], known: Container[str]) -> dict[Lane, str]:
@@ -72,7 +72,7 @@ def datasets_among_headers(sites: list[Site], known: Container[str]) -> dict[Lan
     rows: dict[tuple[Scene, int], dict[Lane, str]] = defaultdict(dict)
     for lane, scene in {site.lane: site.scene for site in sites if site.cell}.items():
         for depth, header in enumerate(reversed(lane.headers)):
-            name = _dataset_name(tidy(header).partition(" (")[0])
+            name = dataset_name(tidy(header).partition(" (")[0])
             if name and not name.islower() and not METRIC_WORD.search(name):
                 rows[scene, depth][lane] = name
     found: dict[Lane, str] = {}
@@ -85,8 +85,8 @@ def datasets_among_headers(sites: list[Site], known: Container[str]) -> dict[Lan
 
 
 def datasets_in_prose(text: str, cues: DatasetCues) -> list[str]:
-    found = [name for match in _NAMES.findall(text) if (name := _dataset_name(match))]
-    found += [word for name in found if " " in name for word in name.split() if _dataset_name(word) == word]
+    found = [name for match in _NAMES.findall(text) if (name := dataset_name(match))]
+    found += [word for name in found if " " in name for word in name.split() if dataset_name(word) == word]
     return [name for name in found if key(name) in cues.spelling or any(map(is_name_like, name.split()))][:8]
 
 

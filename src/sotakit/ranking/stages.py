@@ -17,6 +17,7 @@ from sotakit.ranking.memory import Memory
 from sotakit.ranking.name_features import Options, dataset_options, metric_options
 from sotakit.ranking.site_features import site_features
 from sotakit.ranking.sites import Site
+from sotakit.ranking.stated_names import StatedNames
 from sotakit.ranking.support import is_mentioned
 from sotakit.ranking.view import View
 
@@ -25,6 +26,7 @@ Forests = Mapping[str, Forest]
 MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "gate")
 _MOST_SITES = 120
 _SITE_FLOOR = 0.015
+_GUESSED = 0.2  # a tuple below this chance yields to what its table says
 _SURE_TASK, _UNKNOWN_TASK = 0.3, 0.12
 
 
@@ -103,13 +105,17 @@ class Ranking:
             self.links = joint_features(self.sites, self.by_site, self.links, self._predict(forests, "link"))
             self.pending = dict.fromkeys(("tuple", "number"), self.links.columns)
 
-    def conclude(self, _: Memory, forests: Forests) -> None:
+    def conclude(self, memory: Memory, forests: Forests) -> None:
         if links := self.links:
             chances = (links.columns["link_chance"], self._predict(forests, "tuple"), self._predict(forests, "number"))
             self.candidates = [
                 Candidate(self.sites[site], links.triples[triple], *map(float, row))
                 for site, triple, *row in zip(links.site, links.triple, *chances, strict=True)
             ]
+        stated = StatedNames(self.view, self.sites, memory)
+        for candidate in self.candidates:
+            if candidate.listed < _GUESSED and candidate.number_listed > _SITE_FLOOR:
+                candidate.triple = stated(candidate.site, candidate.triple)
         self.links = None
         self.cues = cue_counts(self.view)
         self.is_review = is_review(self.view)

@@ -10,6 +10,7 @@ from sotakit.catalogue.words import run_counts, words
 from sotakit.paper import Paper, find_numbers
 from sotakit.paper.sentences import Sentences
 from sotakit.ranking.grid import values_of
+from sotakit.ranking.new_names import DatasetCues
 from sotakit.ranking.ownership import OwnNames
 from sotakit.ranking.prose_sites import sites_of_sentence
 from sotakit.ranking.sites import Scene, Site, digits_of
@@ -55,6 +56,10 @@ class View:
     @cached_property
     def keys(self) -> dict[str, Counter[str]]:
         return {zone: run_counts(found, 4 if zone == "body" else 5) for zone, found in self.words.items()}
+
+    @cached_property
+    def dataset_cues(self) -> DatasetCues:
+        return DatasetCues(f"{self.texts['body']} . {self.texts['captions']}", self.tagged.of("Dataset"))
 
     def __getstate__(self) -> dict[str, Any]:
         # These are large and quick to rebuild, so they do not travel between training processes.

@@ -19,6 +19,7 @@ _STRUCTURAL_ENVIRONMENTS = frozenset({"document", "abstract", "thebibliography",
 _NEVER_NESTED = frozenset({"table", "table*", "figure", "figure*"})
 _CLOSED_BY_A_SECTION = frozenset({"abstract", "tikzpicture", "thebibliography", *FLOATS, *TABULARS})
 _ACRONYM_USES = ("\\gls", "\\Gls", "\\glspl", "\\acrshort", "\\acrlong", "\\acrfull", "\\ac", "\\acs", "\\acp", "\\acf")
+_CALL_COST, _RECURSION_COST = 4, 200  # in tokens; a macro that calls itself gets some 2,000 turns
 _END_OF_FILE = "\\end of file"  # no source can spell a command with spaces
 
 
@@ -156,7 +157,7 @@ class Expander:
         budget = min(limits.EXPANSION_PER_MACRO - macro.spent, limits.EXPANSION_PER_PAPER - self.spent)
         if budget > 0 and self.depth < limits.NESTING - 20:
             body = macro.call(stream)
-            cost = 4 + definitions.weight(body, budget)
+            cost = (_RECURSION_COST if name in macro.body else _CALL_COST) + definitions.weight(body, budget)
             macro.spent += cost
             self.spent += cost
             if cost <= budget:

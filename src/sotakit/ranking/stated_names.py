@@ -1,0 +1,118 @@
+"""The dataset and metric that a table itself states for a number. They overrule names that the trees only guess."""
+
+import re
+from collections import defaultdict
+from functools import cached_property, lru_cache
+
+from sotakit.catalogue import Triple
+from sotakit.catalogue.metrics import METRIC_WORD, families_of
+from sotakit.catalogue.words import abbreviates, key, key_counts, tidy, words
+from sotakit.ranking.index import hashed
+from sotakit.ranking.memory import Memory
+from sotakit.ranking.new_names import dataset_name
+from sotakit.ranking.ownership import is_name_like
+from sotakit.ranking.sites import Scene, Site
+from sotakit.ranking.support import other_forms
+from sotakit.ranking.view import View
+
+_RELIABLE = 0.15  # the share of the papers that mention a dataset in which it is listed
+_FAMILIAR_SHARE = 0.2  # of the headers side by side, for the rest to be datasets too
+_SPLIT = re.compile(r"(?i)[-_ ]*\(?\b(?:test|val|validation|dev|train|ood|iid)\b.*")
+_CUT_OFF = re.compile(r"(?i)\b[a-z][a-z-]{0,8} ?@ ?\d+(?![\d.])")
+_VAGUE = re.compile(r"(?i)err|top|rank|acc")  # papers call many a metric so
+_USUAL_HEADER = 0.1  # how often a header must have stood over a metric to be a word for it
+
+
+@lru_cache(maxsize=5_000)
+def _metrics_in(text: str) -> list[str]:
+    """Without the letters of a name, such as ADE in ADE20K."""
+    whole = (found for found in METRIC_WORD.finditer(text) if not re.match(r"\d*[A-Z]", text[found.end() :]))
+    return _CUT_OFF.findall(text) or [found[0] for found in whole]
+
+
+class StatedNames:
+    def __init__(self, view: View, sites: list[Site], memory: Memory) -> None:
+        self.sites, self._datasets = sites, dict[str, str | None]()
+        self.view, self.catalogue, self._table = view, memory.catalogue, memory.tables["dataset"]
+        self._metric_headers = memory.indexes.metric_headers
+
+    def _as_dataset(self, text: str) -> str | None:
+        if text not in self._datasets:
+            self._datasets[text] = self._read_dataset(text)
+        return self._datasets[text]
+
+    def _read_dataset(self, text: str) -> str | None:
+        name = dataset_name(_SPLIT.sub("", tidy(text).partition(" (")[0]))
+        if not name or name.islower() or len(key(name)) < 3 or _metrics_in(name):
+            return None
+        return None if self.view.own.strength(name) or self.catalogue.names["metric"].spellings(name) else name
+
+    def _is_sure(self, name: str) -> bool:
+        """The catalogue has it, or the paper calls it a dataset."""
+        names, cues = self.catalogue.names["dataset"], self.view.dataset_cues
+        if not any(map(is_name_like, name.split())):
+            return False
+        is_known = any(self._table.reliability[names.number[known]] > _RELIABLE for known in names.spellings(name))
+        return is_known or cues.called[key(name)] > 0 or cues.used[key(name)] > 1
+
+    @cached_property
+    def _among_datasets(self) -> set[tuple[Scene, str]]:
+        """Headers whose neighbours are surely datasets."""
+        levels: dict[tuple[Scene, int], set[str]] = defaultdict(set)
+        for lane, scene in {site.lane: site.scene for site in self.sites if site.cell}.items():
+            for depth, header in enumerate(reversed(lane.headers)):
+                levels[scene, depth].update(filter(None, [self._as_dataset(header)]))
+        return {
+            (scene, name)
+            for (scene, _), names in levels.items()
+            if sum(map(self._is_sure, names)) >= max(2, _FAMILIAR_SHARE * len(names))
+            for name in names
+        }
+
+    def _is_form_of(self, written: str, dataset: str) -> bool:
+        """COCO is a form of COCO minival, and MSCOCO of COCO. MATH-500 and MathVista are none of MATH."""
+        ours, theirs = key(written), key(dataset)
+        forms = other_forms(self.catalogue, "dataset", dataset)
+        is_edition = re.fullmatch(rf"{re.escape(theirs)}(?:v?\d\d?|20\d\d|1k)", ours)
+        is_short = ours in theirs or abbreviates(ours, theirs) or set(words(written)) <= set(words(dataset))
+        return bool(is_edition) or is_short or any(ours == form or ours[2:] == form for form in forms)
+
+    def _dataset(self, site: Site, guessed: str, metric: str) -> str:
+        for name in filter(None, map(self._as_dataset, reversed(site.lane.headers))):
+            if self._is_form_of(name, guessed) or abbreviates(key(name), key(metric)):
+                return guessed
+            if self._is_sure(name) or (site.scene, name) in self._among_datasets:
+                return self.catalogue.names["dataset"].usual(name)
+        in_rows = [n for n in map(self._as_dataset, (site.line.group, *site.line.labels)) if n and self._is_sure(n)]
+        # A row may also name the data that its system was trained on, which the caption then does not.
+        captioned = [name for name in in_rows if key(name) in key_counts(site.scene.caption)]
+        if captioned and not any(self._is_form_of(name, guessed) for name in in_rows):
+            return self.catalogue.names["dataset"].usual(captioned[0])
+        return guessed
+
+    def _is_word_for(self, written: str, metric: str) -> bool:
+        short, long = sorted((key(written), key(metric)), key=len)
+        if key(written) in key(metric) or abbreviates(short, long):
+            return True
+        number = self.catalogue.names["metric"].number.get(metric)
+        is_usual = (
+            number is not None and self._metric_headers.score(hashed([f"={key(written)}"]))[number] > _USUAL_HEADER
+        )
+        return is_usual or not families_of(written).isdisjoint(families_of(metric))
+
+    def _metric(self, site: Site, guessed: str) -> str:
+        known = self.catalogue.names["metric"]
+        is_no_metric = not _metrics_in(guessed) and not known.uses[guessed]
+        for text in (*reversed(site.lane.headers), *reversed(site.line.labels[1:])):
+            if written := _metrics_in(text):
+                is_plain = _metrics_in(guessed) and not _VAGUE.match(written[0])
+                if (is_plain or is_no_metric) and not any(self._is_word_for(word, guessed) for word in written):
+                    return known.usual(tidy(text) if known.spellings(tidy(text)) else written[0])
+                return guessed
+        captioned = _metrics_in(site.scene.caption)
+        return known.usual(captioned[0]) if is_no_metric and len(set(map(key, captioned))) == 1 else guessed
+
+    def __call__(self, site: Site, guessed: Triple) -> Triple:
+        if site.cell is None:
+            return guessed
+        return guessed[0], self._dataset(site, *guessed[1:]), self._metric(site, guessed[2])
