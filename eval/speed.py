@@ -54,6 +54,15 @@ def timed_extract(given: Path, jobs: int) -> tuple[float, float]:
         return time.perf_counter() - started, peak / 1e6
 
 
+def start_seconds(*arguments: str) -> float:
+    def once() -> float:
+        started = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - started
+
+    return statistics.median(once() for _ in range(9))
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--pandoc", default="pandoc", help="the pandoc program")
@@ -74,6 +83,8 @@ def main() -> None:
         [f"`extract` of {len(papers)} papers, two processes", f"{len(papers) / seconds:.1f} papers/s"],
         ["the largest process in that run", f"{megabytes:.0f} MB"],
         ["one paper from a cold start", f"median {statistics.median(cold):.2f} s, slowest of 9 {max(cold):.2f} s"],
+        ["`--help`", f"{start_seconds('-m', 'sotakit', '--help'):.2f} s"],
+        ["importing typer alone", f"{start_seconds('-c', 'import typer'):.2f} s"],
     ]
     print_table(["", "measured"], rows)
 

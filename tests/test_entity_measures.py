@@ -59,7 +59,7 @@ def test_agreement_is_the_mean_over_pairs_on_their_shared_texts(save):
 
 def test_the_published_arrow_form_with_its_repeats(save, tmp_path):
     names = ["Task", "Dataset", "MLModel", "MLModelGeneric"]
-    labels, starts, ends = zip(*GOLD, strict=True)
+    labels, starts, ends = zip(*GOLD, ("Task", 3, 3), strict=True)  # it has empty spans too
     row = {"id": "x", "text": TEXT, "stacked_start": starts, "stacked_end": ends}
     table = pyarrow.Table.from_pylist([row | {"stacked_label": [names.index(label) for label in labels]}])
     for part in ("0/train", "1/test"):

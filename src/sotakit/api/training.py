@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sotakit.api.arguments import check_options, paths_of, tables_model
 from sotakit.errors import SotakitError
 from sotakit.files import AnyPath
-
-if TYPE_CHECKING:
-    pass
 
 
 def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: int | None = None) -> Path:

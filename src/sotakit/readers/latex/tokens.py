@@ -42,9 +42,10 @@ _UNTOKENIZED = re.compile(
     re.VERBOSE,
 )
 _TOKEN = re.compile(r"[^\\{}$&#^_~\[\]*]+|\\[a-zA-Z]+(?:@[a-zA-Z@]+)?|\\@[a-zA-Z@]*|\\.|#+\d?|.", re.DOTALL)
+_CUT_COMMAND = re.compile(r"(\\[a-zA-Z]{1,40}+)\x00+(?=[a-zA-Z])")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 # Where display math was cut from a source, `\\[2pt]` was taken for it and is left as `\2pt]`.
-_BROKEN_ROW_END = re.compile(r"(?<!\\)\\-?[\d.]{1,6} ?(?:pt|em|ex|mm|cm|in)\]")
+_BROKEN_ROW_END = re.compile(r"\\(?<!\\\\)-?[\d.]{1,6} ?(?:pt|em|ex|mm|cm|in)\]")
 _FRESH_START = frozenset({"\\section", "\\subsection", "\\maketitle", "\\bibliography"})
 _FRESH_ENVIRONMENTS = frozenset({"document", "abstract", "table", "table*", "figure", "figure*"})
 
@@ -72,7 +73,8 @@ def strip_comments(source: str) -> str:
         elif match[0][-1] in " \t\n":
             parts.append("\x00")  # so that `\bf%` does not fuse with the next line's first word
     parts.append(source[position:])
-    return re.sub(r"(\\[a-zA-Z]{1,40})\x00+(?=[a-zA-Z])", r"\1 ", "".join(parts)).replace("\x00", "")
+    text = "".join(parts)
+    return _CUT_COMMAND.sub(r"\1 ", text).replace("\x00", "") if "\x00" in text else text
 
 
 def _without_unmatched_braces(tokens: list[str]) -> list[str]:
