@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["sotakit"]):
     from sotakit.llm.calls import Reply
     from sotakit.llm.entity_replies import read_entities
     from sotakit.llm.replies import read_reply
-    from sotakit.readers import PaperInput, read_paper
+    from sotakit.readers import PaperInput, limits, read_paper
 
 from sotakit.errors import PaperFailure
 from sotakit.resources import shipped
@@ -75,6 +75,7 @@ def main() -> None:
     (corpus := options.corpus / options.target).mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_text(seed, encoding="utf-8")
+    limits.EXPANSION_PER_MACRO = 4000  # or nearly all the time goes into macro loops
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     with tempfile.TemporaryDirectory() as scratch:
         (dictionary := Path(scratch, "words")).write_text("".join(f"{json.dumps(word)}\n" for word in words))

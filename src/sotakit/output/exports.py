@@ -13,6 +13,7 @@ from sotakit.runs.findings import COLUMNS
 ENDINGS = {".csv": "csv", ".jsonl": "jsonl", ".md": "markdown", ".tex": "latex", ".json": "pwc"}
 FORMATS = (*ENDINGS.values(), "gold")
 _ROWS_A_FLOAT = 45
+_FLOATS_HELD = 30  # LaTeX stops if over 52 wait for their place
 
 Record = dict[str, Any]
 
@@ -47,9 +48,9 @@ def document_text(boards: list[Board], records: list[Record], form: str) -> str:
         tables.append(Table("Results whose score was not found", [name.title() for name in names], unscored, labels=4))
     if form == "markdown":
         return "\n".join(map(markdown, tables))
-    return "\n".join(
-        ["% Needs \\usepackage{booktabs}.", *(latex(part) for table in tables for part in _in_parts(table))]
-    )
+    floats = [latex(part) for table in tables for part in _in_parts(table)]
+    batches = ("\n".join(floats[start : start + _FLOATS_HELD]) for start in range(0, len(floats), _FLOATS_HELD))
+    return "% Needs \\usepackage{booktabs}.\n" + "\\clearpage\n".join(batches)
 
 
 def _add_rows(sota: Record, board: Board, known: dict[tuple[Any, ...], Record]) -> None:
