@@ -80,7 +80,7 @@ class Cluster:
                     item = waiting.popleft()
                     running[self.client.submit(_on_worker, VERSION, work, item, pure=False)] = item
                 try:
-                    done = wait(list(running), _LOOK_SECONDS, "FIRST_COMPLETED").done
+                    done = wait(list(running), _LOOK_SECONDS, "FIRST_COMPLETED").done  # type: ignore[no-untyped-call]
                 except TimeoutError:
                     done = ()
                 if not done or len(waiting) % room == 0:
