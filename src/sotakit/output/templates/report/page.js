@@ -1,6 +1,6 @@
 const state = { listed: [], paper: null, detail: null, resultId: null, table: null, history: [] };
 const MARKS = { accept: ["accepted", "good"], reject: ["rejected", "bad"], edit: ["edited", "good"], add: ["added", "good"] };
-const PAGE = 200; // papers listed at a time
+const PAGE = 100; // papers listed at a time
 const isUnanswered = (paper) => paper.status === "failed" || paper.status === "pending";
 const undecided = (paper) => (decisions.on(paper, "") ? [] : paper.queue.filter(([id]) => !decisions.on(paper, id)));
 
