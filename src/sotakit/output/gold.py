@@ -27,7 +27,7 @@ def write_gold(runs: list[Run], out: Path, aliases: Aliases) -> None:
             found = [
                 finding for finding in reviewed(run, paper, run.answers[name], decisions, None) if finding.result.own
             ]
-            confirmed = [entry_of(finding.result, as_printed=True) for finding in found if finding.review]
+            confirmed = [entry_of(finding.result) for finding in found if finding.review]
             entries = list(dict.fromkeys(Entry._make([*map(aliases.name, FIELDS, e), e.score]) for e in confirmed))
             if entries or any(decision.action == "no-results" for decision in decisions):
                 folder = out / Path(name).name

@@ -76,7 +76,8 @@ def _decided(decision: Decision, result: Result | None, paper: Paper) -> Result:
     if result is None or result.evidence != evidence:
         return replace(made, cites=_cited_in_row(paper, evidence))
     kept = {name: getattr(result, name) for name in ("confidence", "mentions", "wording", "claimed", "cites")}
-    return replace(made, **kept)
+    is_same = (*names, decision.score) == (result.task, result.dataset, result.metric, result.score)
+    return replace(made, usual_form=result.usual_form if is_same else None, **kept)
 
 
 def reviewed(
