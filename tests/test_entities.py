@@ -22,9 +22,11 @@ def named(entities):
 
 def test_names_nest_inside_generic_phrases():
     assert named(sotakit.tag_text(SENTENCE)) >= {
-        ("MLModel", "BERT"), ("MLModelGeneric", "the BERT model"), ("Dataset", "SQuAD"),
-        ("ReferenceLink", "Rajpurkar et al., 2016"), ("Task", "question answering"),
+        ("MLModel", "BERT"), ("Dataset", "SQuAD"), ("ReferenceLink", "Rajpurkar et al., 2016"),
+        ("Task", "question answering"),
     }  # fmt: skip
+    nested = named(sotakit.tag_text("We release our largest BERT model and train it on SQuAD."))
+    assert nested >= {("MLModelGeneric", "our largest BERT model"), ("MLModel", "BERT")}
 
 
 @settings(max_examples=60)
