@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from conftest import generated_papers, lines, read_off
@@ -82,7 +83,9 @@ def test_sigkill_in_a_prompted_run(corpus, prompted, server, tmp_path):
 def test_ctrl_c_and_a_second_command_on_the_same_folder(corpus, undisturbed, tmp_path):
     run = tmp_path / "run"
     line = [sys.executable, "-m", "sotakit", "extract", corpus, "--out", run, "--jobs", "2"]
-    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, process_group=0) as first:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, process_group=0, preexec_fn=heed_ctrl_c, **streams) as first:
         wait_for(1, run, lambda: first.poll() is None)
         os.killpg(first.pid, signal.SIGSTOP)
         try:
