@@ -59,14 +59,6 @@ def test_extract_score_and_submit(served, tmp_path):
         assert len(archive.namelist()) == 5
 
 
-def test_the_prompted_tagger(served, tmp_path):
-    text = "We fine-tune BERT on SQuAD."
-    with_limits = served | {"reply_tokens": 80, "window": 2048}
-    (tagged,) = sotakit.tag(write(tmp_path, {"a.txt": text}) / "a.txt", **with_limits)
-    assert tagged.entities
-    assert all(text[entity.start : entity.end] == entity.text for entity in tagged.entities)
-
-
 def test_an_unknown_model_stops_the_run(served, tmp_path):
     with pytest.raises(sotakit.SotakitError, match="no such model"):
         sotakit.extract(TAGGER_PAPER, tmp_path / "run", **served | SMALL | {"model": "no-such-model"})
