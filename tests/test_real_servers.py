@@ -59,6 +59,15 @@ def test_extract_score_and_submit(served, tmp_path):
         assert len(archive.namelist()) == 5
 
 
+def test_the_prompted_tagger(served, tmp_path):
+    """With the shipped prompt, so small a model lists the prompt's own examples, so this one dictates the answer."""
+    dictation = 'Repeat this exactly: {"entities": [{"label": "Dataset", "text": "{{ text }}"}]}'
+    write(tmp_path, {"a.txt": "SQuAD", "dictation.j2": dictation})
+    options = served | {"prompt": tmp_path / "dictation.j2", "reply_tokens": 60, "window": 2048}
+    (tagged,) = sotakit.tag(tmp_path / "a.txt", **options)
+    assert [(entity.start, entity.end, entity.text) for entity in tagged.entities] == [(0, 5, "SQuAD")]
+
+
 def test_an_unknown_model_stops_the_run(served, tmp_path):
     with pytest.raises(sotakit.SotakitError, match="no such model"):
         sotakit.extract(TAGGER_PAPER, tmp_path / "run", **served | SMALL | {"model": "no-such-model"})

@@ -141,6 +141,13 @@ def test_a_stored_run_of_format_1_opens_whole():
     assert sotakit.score(run, EXAMPLES)["SCORE_EXACT_recall"] == 100
 
 
+def test_a_stored_review_of_format_1_still_applies(tmp_path):
+    folder = shutil.copytree(STORED / "run-1", tmp_path / "run")
+    shutil.copy(STORED / "review-1.json", folder / "review.json")
+    reviewed = {(row["dataset"], row["score"]) for row in Run(folder).records() if row["review"]}
+    assert reviewed == {("CoNLL 2003 (English)", "93.62"), ("OntoNotes 5.0", "90.74")}
+
+
 @dataclass
 class Fragile:
     model: TablesModel = field(default_factory=TablesModel.of)

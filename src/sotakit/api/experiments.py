@@ -114,8 +114,10 @@ def sweep(
         "fill_failed": fill_failed,
     }
     overrides = {name: value for name, value in flags.items() if value is not None}
-    with workers_for(None if dry_run else scheduler, jobs) as workers:
-        return job.sweep(Path(file), overrides, workers, progress, dry_run=dry_run)
+    if dry_run:
+        return job.dry_run(Path(file), overrides, jobs)
+    with workers_for(scheduler, jobs) as workers:
+        return job.sweep(Path(file), overrides, workers, progress)
 
 
 def ensemble(

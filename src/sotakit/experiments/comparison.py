@@ -48,9 +48,13 @@ class Statistics:
 
 
 def counts_for(contestant: Contestant, gold: dict[str, Annotation], papers: Sequence[str], *, rouge: bool) -> Counts:
-    each = [
-        paper_counts([(gold[p], attempt.answers[p]) for p in papers], rouge=rouge) for attempt in contestant.attempts
-    ]
+    """An attempt meets only one gold, so each of its papers is paired with that once."""
+    each = []
+    for attempt in contestant.attempts:
+        new = [paper for paper in papers if (paper, rouge) not in attempt.counted]
+        counts = paper_counts([(gold[paper], attempt.answers[paper]) for paper in new], rouge=rouge)
+        attempt.counted.update(zip([(paper, rouge) for paper in new], counts, strict=True))
+        each.append([attempt.counted[paper, rouge] for paper in papers])
     mean: Counts = np.mean(each, axis=0)
     return mean
 

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Attempt:
     settings: dict[str, Any]
     answers: dict[str, Annotation | None]  # by the gold's ids; None is a failure
     tallies: dict[str, Tally] | None  # by the same ids; None for a submission, which tells nothing of its making
+    counted: dict[tuple[str, bool], Any] = field(default_factory=dict, init=False, compare=False)  # see `counts_for`
 
 
 @dataclass(frozen=True, slots=True)

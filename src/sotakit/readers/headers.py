@@ -25,7 +25,7 @@ def mark_headers(table: Table) -> None:
     rows = [list(cells) for _, cells in groupby(table.cells, key=lambda cell: cell.row)]
     values = [[cell for cell in row if cell_values(cell.text)] for row in rows]
     counts = Counter(cell.col for row in values for cell in row)
-    wordy = Counter(cell.col for row in rows for cell in row if not _PLACEHOLDER.fullmatch(cell.text))
+    wordy = Counter(c.col for c in table.cells if c.text[:1].isdigit() or not _PLACEHOLDER.fullmatch(c.text))
     value_columns = {col for col, count in counts.items() if count * 3 >= wordy[col]}
     if not value_columns:
         for cell in rows[0] if len(rows) > 1 else ():
@@ -35,8 +35,8 @@ def mark_headers(table: Table) -> None:
     width = max(cell.col + cell.colspan for cell in table.cells)
     in_body = False
     for index, (row, numeric) in enumerate(zip(rows, values, strict=True)):
-        over_values = [c for c in row if not value_columns.isdisjoint(range(c.col, c.col + c.colspan))]
-        worded = [c for c in over_values if not cell_values(c.text) and not _PLACEHOLDER.fullmatch(c.text)]
+        others = (c for c in row if not cell_values(c.text) and not _PLACEHOLDER.fullmatch(c.text))
+        worded = [c for c in others if not value_columns.isdisjoint(range(c.col, c.col + c.colspan))]
         numeric = [cell for cell in numeric if cell.col in value_columns]
         is_group_title = len(row) == 1 and (row[0].colspan >= width - 1 > 1 or row[0].col == 0)
         if in_body:

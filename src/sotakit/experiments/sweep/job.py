@@ -10,7 +10,7 @@ from sotakit.experiments.comparison import Record
 from sotakit.experiments.sweep.forecast import forecast
 from sotakit.experiments.sweep.ranking import rank
 from sotakit.experiments.sweep.running import check_prices, run_cells
-from sotakit.experiments.sweep.setup import set_up
+from sotakit.experiments.sweep.setup import Setup, set_up
 from sotakit.files import is_occupied, locked, write_whole
 from sotakit.output.comparison_page import comparison_page
 from sotakit.output.sweep_tables import sweep_tables
@@ -20,15 +20,22 @@ FORMAT_VERSION = 1
 SUMMARY, PAGE = "sweep.json", "comparison.html"
 
 
-def sweep(file: Path, overrides: dict[str, Any], jobs: Workers, progress: Progress | None, *, dry_run: bool) -> Record:
-    """The cells are all that a sweep remembers; its summary, page and zip are written anew each time."""
+def _checked_setup(file: Path, overrides: dict[str, Any]) -> Setup:
     setup = set_up(file, overrides)
-    out = setup.out
-    if is_occupied(out) and not (out / SUMMARY).is_file():
-        raise SotakitError(f"{out}: exists and is not a sweep. Choose a new or empty folder for out.")
+    if is_occupied(setup.out) and not (setup.out / SUMMARY).is_file():
+        raise SotakitError(f"{setup.out}: exists and is not a sweep. Choose a new or empty folder for out.")
     check_prices(setup)
-    if dry_run:
-        return forecast(setup, jobs if isinstance(jobs, int) else None)
+    return setup
+
+
+def dry_run(file: Path, overrides: dict[str, Any], jobs: int | None) -> Record:
+    return forecast(_checked_setup(file, overrides), jobs)
+
+
+def sweep(file: Path, overrides: dict[str, Any], jobs: Workers, progress: Progress | None) -> Record:
+    """The cells are all that a sweep remembers; its summary, page and zip are written anew each time."""
+    setup = _checked_setup(file, overrides)
+    out = setup.out
     with locked(out, "another command is running this sweep. Wait for it."):
         summary: Record = {"format_version": FORMAT_VERSION, "out": str(out), "winner": None}
         if not (out / SUMMARY).exists():  # it marks the folder as a sweep's

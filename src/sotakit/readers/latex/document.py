@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sotakit.paper import Reference, Table
 from sotakit.readers.builder import MARK, Draft, Heading
 from sotakit.readers.latex import vocabulary
-from sotakit.readers.latex.inline import Inline, body_of, finish, text_of
+from sotakit.readers.latex.inline import Inline, body_of, text_of, typeset
 from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tabular import labels_in, read_tabular
 from sotakit.readers.latex.tokens import Environment, Group, Node, source_text
@@ -57,7 +57,7 @@ class DocumentWriter(Inline):
 
     def flush(self, _: str = "", stream: Stream | None = None) -> None:
         if self.parts or self.footnotes:
-            paragraphs = [text for text in (finish(self.parts), *self.footnotes) if text]
+            paragraphs = [text for text in (typeset(self.parts).strip(), *self.footnotes) if text]
             (self.float.notes if self.float else self.draft.blocks).extend(paragraphs)
             self.parts, self.footnotes = [], []
 

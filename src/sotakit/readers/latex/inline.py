@@ -20,13 +20,22 @@ _DINGBATS = {"51": "✓", "52": "✓", "53": "✗", "54": "✗", "55": "✗", "5
 _NAMES_BY_PREFIX = {"tab": "Table ", "tbl": "Table ", "fig": "Figure ", "sec": "Section ", "app": "Appendix "}
 
 
-def finish(parts: list[str]) -> str:
+def typeset(parts: list[str]) -> str:
     text = "".join(parts)
     if "--" in text:
         text = text.replace("---", "—").replace("--", "–")
     if "`" in text or "''" in text:
         text = text.replace("``", "“").replace("''", "”").replace("`", "‘")
-    return squeeze(text.translate(RESTORE) if PROTECTED.search(text) else text)
+    return text.translate(RESTORE) if not text.isascii() and PROTECTED.search(text) else text
+
+
+def finish(parts: list[str]) -> str:
+    return squeeze(typeset(parts))
+
+
+def is_plain(nodes: list[Node]) -> bool:
+    """Most groups and cells are one run of text, and need no walk."""
+    return len(nodes) == 1 and isinstance(node := nodes[0], str) and node[0] not in "\\$&^_~"
 
 
 class Inline:
@@ -45,6 +54,8 @@ class Inline:
             if not isinstance(node, str):
                 if isinstance(node, Environment):
                     self.environment(node)
+                elif is_plain(node):
+                    self.parts += node  # type: ignore[arg-type]
                 else:
                     self.write(node)
             elif node[0] not in "\\$&^_~":

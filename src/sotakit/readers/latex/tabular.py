@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sotakit.paper import Cell, Table
 from sotakit.readers import limits
 from sotakit.readers.headers import mark_headers
-from sotakit.readers.latex.inline import Inline, body_of, finish, skip_row_spacing, text_of
+from sotakit.readers.latex.inline import Inline, body_of, finish, is_plain, skip_row_spacing, text_of
 from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tokens import Environment, Node, source_text
 from sotakit.readers.latex.vocabulary import FULL_RULES, ROW_ENDS, SIGNATURES
@@ -134,13 +134,18 @@ def _mend(text: str) -> str:
 def _cells(rows: list[_Row], table: Table) -> None:
     index = 0
     ruled = False
+    plain = _CellWriter()
     for row in rows:
         col = 0
         before = len(table.cells)
         for nodes in row.cells:
-            writer = _CellWriter()
-            writer.write(nodes)
-            if text := finish(_kept_apart(writer.parts)):
+            if is_plain(nodes):
+                writer, text = plain, finish(nodes)  # type: ignore[arg-type]
+            else:
+                writer = _CellWriter()
+                writer.write(nodes)
+                text = finish(_kept_apart(writer.parts))
+            if text:
                 limits.check_cell(index, col)
                 width = max(writer.colspan, writer.covers)
                 cell = Cell(_mend(text), index, col, writer.rowspan, width, bold=writer.bold, marked=writer.marked)

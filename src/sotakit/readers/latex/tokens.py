@@ -138,7 +138,7 @@ def _tree(tokens: list[str]) -> Group | None:
 
 
 def parse(source: str) -> Group:
-    text = _BLANK_LINE.sub(r" \\par ", strip_comments(printable(source)))
+    text = f" {PARAGRAPH} ".join(_BLANK_LINE.split(strip_comments(printable(source))))
     tokens = _TOKEN.findall(_BROKEN_ROW_END.sub(r"\\\\", text))
     tree = _tree(tokens)
     if tree is None:
