@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from sotakit.catalogue.metrics import families_of
-from sotakit.catalogue.words import abbreviates, chunks, key
+from sotakit.catalogue.words import abbreviates, chunks, key, words
 
 Field = Literal["task", "dataset", "metric"]
 FIELDS: tuple[Field, ...] = ("task", "dataset", "metric")
@@ -85,6 +85,12 @@ class Catalogue:
             uses[entry.task, None, entry.metric] += entry.papers
             uses[None, entry.dataset, entry.metric] += entry.papers
         return uses
+
+    @cached_property
+    def word_uses(self) -> dict[str, int]:
+        """In how many names each word stands, in alphabetical order."""
+        uses = Counter(word for field in FIELDS for name in self.names[field].names for word in set(words(name)))
+        return dict(sorted(uses.items()))
 
     @cached_property
     def on_dataset(self) -> dict[str, list[Benchmark]]:

@@ -8,8 +8,9 @@ METRIC_WORD = re.compile(
       (?i:(?:top[- ]?\d+\ )?(?:accuracy|accuracies|acc|error(?:\ rates?)?|err)|top[- ]?\d+|precision|prec|recall
         |(?:m[ai]cro[- ])?f[- _]?(?:1(?:[- ]score)?|score|measure)|bleu(?:-?\d)?|rouge(?:-?[\dl])?|meteor|cider|spice
         |perplexity|ppl|psnr|ssim|lpips|m?iou|dice|au(?:ro|pr)?c|exact\ match|success\ rate|win\ rate|hits?@\d+
-        |(?:pass|recall|rank|ndcg|r|p|hr)[@-]\d+|rmse|mse|mae|mape|mpjpe|pck|ndcg|spearman|pearson|correlation)
+        |(?:pass|avg|maj|recall|rank|ndcg|r|p|hr)[@-]\d+|rmse|mse|mae|mape|mpjpe|pck|ndcg|spearman|pearson|correlation)
       |mAP|MAP|AP|AR|EM|MRR|FID|FVD|WER|CER|EER|NMI|ARI|NLL|BPC|bpd|UAS|LAS|MOTA|IDF1|NDS|PQ|EPE|ADE|FDE|NME|OA|SR|SDR
+      |DSC|SRO?CC|PLCC|HOTA|PESQ|STOI|KID|SARI|AUPR|MCC|BERTScore
     )(?![a-z])""",
     re.VERBOSE,
 )

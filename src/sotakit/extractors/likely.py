@@ -4,8 +4,8 @@ from sotakit.paper import Result
 
 # Tuned for F1 on out-of-fold predictions for the training papers. Each threshold is a floor and a share of the
 # paper's best confidence, since on a benchmark that the catalogue lacks every confidence is low.
-_CONFIDENT = (0.06, 0.2)
-_LIKELY_NUMBER = (0.14, 0.4)
+_CONFIDENT = (0.04, 0.15)
+_LIKELY_NUMBER = (0.2, 0.6)
 _SHOWN_NUMBER = (0.1, 0.15)
 
 

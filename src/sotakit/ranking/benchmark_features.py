@@ -1,12 +1,14 @@
 """Features for the question: which tasks and catalogue benchmarks would a curator list for this paper?"""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from sotakit.catalogue import FIELDS, Field
-from sotakit.catalogue.words import key
+from sotakit.catalogue.words import key, words
 from sotakit.ranking.features import Columns, behind, columns_of, group_max, group_sum, numbered, take, top
 from sotakit.ranking.index import Floats, Ints, hashed
 from sotakit.ranking.memory import Memory
@@ -15,20 +17,20 @@ from sotakit.ranking.view import ZONES, View
 
 _NEIGHBOURS = 40
 _LANES = 120
-_PHRASE = r"((?:[\w-]+ ){0,3}?[\w-]{3,}(?:ion|ing|ment|sis|val|ery|nce))\b(?! ?[\w-]{3,}(?:ion|ing|sis|val)\b)"
-_TASK_IN_TITLE = re.compile(rf"\b(?:for|in|on|towards?) {_PHRASE}", re.IGNORECASE)
-_TASK_IN_PROSE = re.compile(rf"\b(?:task|problem) of {_PHRASE}|^{_PHRASE} (?:\(\w+\) )?(?:is|aims)\b", re.IGNORECASE)
-_FUNCTION_WORD = re.compile(r"\b(?:the|an?|and|of|with|via|using|by|to|from|for|in|on)\b", re.IGNORECASE)
+_NEW_TASKS = 8
+_WORDS_IN_A_ROW = re.compile(r"[\w-]+(?: [\w-]+)*")
+_FUNCTION_WORD = re.compile(
+    r"(?i)the|an?|and|or|of|with|via|using|by|to|from|for|in|on|towards?|is|are|as|our|this|that|we|its"
+)
 
 
-def _mentions(view: View, memory: Memory, field: Field) -> Columns:
+def _mentions(view: View, memory: Memory, field: Field, present: dict[str, set[str]]) -> Columns:
     """For every name of a field: how often, and how completely, each zone of the paper has it."""
     table = memory.tables[field]
     columns: Columns = {"uses": table.uses, "reliability": table.reliability}
     columns["lead_reliability"] = table.lead_reliability
     for zone in ZONES:
-        fewer, more = sorted((table.vocabulary, view.keys[zone].keys()), key=len)
-        found = sorted(filter(more.__contains__, fewer))
+        found = sorted(present[zone] & table.vocabulary)
         terms, counts = hashed(found), np.array([view.keys[zone][name] for name in found], np.float32)
         columns[f"{zone}_count"] = whole = table.whole.score(terms, counts)
         columns[f"{zone}_cover"] = np.maximum(table.parts.score(terms), whole > 0)
@@ -76,15 +78,38 @@ def _column_matches(view: View, memory: Memory) -> Columns:
     return {"column_values": values, "column_baselines": baselines, "column_headers": headers, "column_joint": joint}
 
 
+def _task_phrases(text: str, heads: Counter[str]) -> Iterator[list[str]]:
+    """Runs of two to four words that end as the names of tasks do."""
+    for run in map(str.split, _WORDS_IN_A_ROW.findall(text)):
+        for end, word in enumerate(run, 1):
+            if heads[word.lower()] > 1 or word.lower().endswith(("tion", "ing")):
+                phrases = (run[start:end] for start in range(max(0, end - 4), end - 1))
+                yield from (phrase for phrase in phrases if not any(map(_FUNCTION_WORD.fullmatch, phrase)))
+
+
 def _new_tasks(view: View, memory: Memory) -> list[str]:
-    """Phrases that name a task in the title or abstract, for tasks that the catalogue lacks."""
-    phrases = _TASK_IN_TITLE.findall(view.texts["title"][:300])
-    phrases += [first or second for first, second in _TASK_IN_PROSE.findall(view.texts["abstract"][:3000])]
-    names = {key(phrase): phrase for phrase in phrases if " " in phrase and not _FUNCTION_WORD.search(phrase)}
-    known = memory.catalogue.names["task"].by_key
-    return [
-        " ".join(w[0].upper() + w[1:] for w in name.split()) for found, name in names.items() if found not in known
-    ][:4]
+    """Phrases of the title or abstract that may name a task which the catalogue lacks."""
+    front = f"{view.texts['title'][:300]} . {view.texts['abstract'][:3000]}"
+    phrases = (" ".join(w[0].upper() + w[1:] for w in found) for found in _task_phrases(front, memory.task_heads))
+    names = {key(name): name for name in phrases if not memory.catalogue.names["task"].spellings(name)}
+    counts = {found: view.keys["body"][found] + 5 * view.keys["title"][found] for found in names}
+    return [names[found] for found, count in Counter(counts).most_common(_NEW_TASKS) if count > 2]
+
+
+def _task_wording(name: str, view: View, memory: Memory) -> dict[str, float]:
+    whole, parts, title, body = key(name), words(name), view.keys["title"], view.keys["body"]
+    return {
+        "head_uses": memory.task_heads[parts[-1]] if parts else 0,
+        "first_word_weight": memory.name_word_weights[memory.name_words.get(parts[0], -1)] if parts else 0,
+        "ending_is_task": bool(memory.catalogue.names["task"].spellings(" ".join(name.split()[1:]))),
+        "title_words": sum(part in title for part in parts) / max(len(parts), 1),
+        "words_not_in_front": sum(part not in title and part not in view.keys["abstract"] for part in parts),
+        "purpose_in_title": any(word + whole in title for word in ("for", "in", "on", "to", "towards")),
+        "ends_title": key(view.texts["title"]).endswith(whole),
+        "called_task": body[whole + "task"] + body[whole + "problem"] + body["of" + whole] + body["for" + whole],
+        "called_method": body["our" + whole] + body["proposed" + whole] + body[whole + "module"] + body["a" + whole],
+        "own_name": view.own.strength(name),
+    }
 
 
 @dataclass(slots=True)
@@ -102,7 +127,8 @@ def _peak(values: Floats, groups: Ints, size: int) -> Floats:
 
 
 def propose(view: View, memory: Memory) -> Proposals:
-    mentions = {field: _mentions(view, memory, field) for field in FIELDS}
+    present = {zone: set(filter(memory.vocabulary.__contains__, view.keys[zone])) for zone in ZONES}
+    mentions = {field: _mentions(view, memory, field, present) for field in FIELDS}
     of = {field: memory.tables[field].of_benchmark for field in FIELDS}
     signals, task_votes = _neighbour_votes(view, memory)
     signals |= _column_matches(view, memory) | {"papers": memory.papers}
@@ -153,6 +179,7 @@ def _with_new_tasks(view: View, memory: Memory, tasks: Ints, columns: Columns) -
         columns = {name: np.concatenate([column, counts.get(name, blank)]) for name, column in columns.items()}
     if names:
         columns["words"] = np.array([len(name.split()) for name in names])
+        columns |= columns_of([_task_wording(name, view, memory) for name in names])
         compared = ("votes", "close_votes", "nearest", "best_fit", "body_count", "title_count")
         columns |= behind(columns, compared, np.zeros(len(names), int))
         titled = [key(name) for name, count in zip(names, columns["title_count"], strict=True) if count]

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,18 +62,23 @@ def load_catalogue(folder: Path) -> Catalogue:
     return Catalogue.from_dict(json.loads(gzip.decompress(packed)))
 
 
+def _indexes(arrays: Mapping[str, Any], catalogue: Catalogue) -> Indexes:
+    def stored(name: str) -> TermIndex:
+        parts = {k.partition(".")[2]: arrays[k] for k in arrays if k.startswith(f"{name}.")}
+        if name == "translations" and not parts:  # trees that were fitted without it never ask for its features
+            return TermIndex.from_bags([{}] * len(catalogue.word_uses))
+        return TermIndex.from_arrays(parts)
+
+    return Indexes(**{name: stored(name) for name in Indexes.names()})
+
+
 def load(folder: Path) -> Bundle:
     stored = _opened(folder)
     manifest = stored.manifest()
-    sha256 = manifest["sha256"]
+    sha256, catalogue = manifest["sha256"], load_catalogue(folder)
     try:
         with np.load(io.BytesIO(stored.checked("indexes.npz", sha256)), allow_pickle=False) as arrays:
-            indexes = {
-                name: TermIndex.from_arrays(
-                    {k.partition(".")[2]: arrays[k] for k in arrays if k.startswith(f"{name}.")}
-                )
-                for name in Indexes.names()
-            }
+            indexes = _indexes(arrays, catalogue)
         forests = {
             model: Forest(gzip.decompress(stored.checked(f"{model}.onnx.gz", sha256)), manifest["features"][model])
             for model in MODELS
@@ -80,7 +86,7 @@ def load(folder: Path) -> Bundle:
         calibration = {name: Calibration(**points) for name, points in manifest["calibration"].items()}
     except (KeyError, TypeError) as error:
         raise stored.damaged(f"it lacks {error}") from error
-    return Bundle(Memory(load_catalogue(folder), Indexes(**indexes)), forests, calibration)
+    return Bundle(Memory(catalogue, indexes), forests, calibration)
 
 
 def save(bundle: Bundle, folder: Path, training: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """Whether a paper's words claim experimental results of its own. None of these cues is about a topic."""
 
 import re
+from itertools import islice
 
 from sotakit.catalogue.metrics import METRIC_WORD
 from sotakit.ranking.view import View
@@ -38,6 +39,7 @@ _CUES = {
     "proofs": _word("theorem", "lemma", "proof", "corollary"),
 }
 _PATTERNS = {name: re.compile(cue) for name, cue in _CUES.items()}
+_ENOUGH = 6  # more of a cue says nothing new, and the search can stop
 _RESULT_CAPTION = re.compile(r"result|compar|performance|evaluat|ablat", re.IGNORECASE)
 _REVIEW_TITLE = re.compile(
     r"\b(?:survey(?= (?:of|on|and)\b|:|$)"
@@ -58,7 +60,7 @@ def cue_counts(view: View) -> dict[str, float]:
     return {
         "result_captions": len(_RESULT_CAPTION.findall(captions)) + len(METRIC_WORD.findall(captions)),
         **{f"front_{name}": len(pattern.findall(front)) for name, pattern in _PATTERNS.items()},
-        **{name: len(pattern.findall(body)) for name, pattern in _PATTERNS.items()},
+        **{name: len(list(islice(pattern.finditer(body), _ENOUGH))) for name, pattern in _PATTERNS.items()},
     }
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sotakit.catalogue.words import key
 from sotakit.ranking.features import Columns, group_max, group_rank, group_sum, numbered, take
 from sotakit.ranking.index import Floats
 from sotakit.ranking.link_features import Links
@@ -12,6 +13,9 @@ _SITE_COLUMNS = (
     "ours", "own_name", "cited", "bold", "rank", "rank_among_like", "rank_in_paper", "lines_below", "line_size",
     "lane_size", "lane_own", "scene_cited", "caption_ablation", "after_closing", "quoted", "quoted_in_front", "digits",
     "decimals", "in_tables", "header_cost", "header_average", "header_metric", "line_merit_behind", "line_bold",
+    "label_kin_of_own", "own_elsewhere", "line_count", "rank_among_uncited", "header_test", "caption_test",
+    "table_number", "table_count", "label_without", "label_recurs", "paper_own_lines", "line_best",
+    "lead_cited_in_prose", "header_own",
 )  # fmt: skip
 
 
@@ -38,12 +42,25 @@ def joint_features(sites: list[Site], by_site: Columns, links: Links, link_chanc
         "triple_line": numbered([(names, place.line) for place, names in pairs])[1],
         "triple_lane": numbered([(names, place.lane) for place, names in pairs])[1],
         "line": numbered([place.line for place, _ in pairs])[1],
+        "label": numbered([key(place.line.label) or place.line for place, _ in pairs])[1],
+        "lane": numbered([place.lane for place, _ in pairs])[1],
+        "task": numbered([names[0] for _, names in pairs])[1],
+        "dataset": numbered([names[1] for _, names in pairs])[1],
+        "dataset_scene": numbered([(names[1], place.scene) for place, names in pairs])[1],
+        "site": site,
         "scene": numbered([place.scene for place, _ in pairs])[1],
         "paper": np.zeros(len(kept), int),
     }
     for name, group in groups.items():
         columns[f"{name}_others"] = group_sum(joint, group) - joint
         columns[f"{name}_relative"] = joint / (group_max(joint, group) + 1e-9)
+    for name in ("line", "label", "board_line", "scene"):
+        size = group_sum(link, groups[name]) + 0.1
+        columns[f"{name}_mean"] = group_sum(joint, groups[name]) / size
+        columns[f"{name}_known"] = group_sum(link * columns["benchmark_chance"], groups[name]) / size
+    for name in ("triple_lane", "triple"):
+        columns[f"{name}_site_behind"] = group_max(columns["site_chance"], groups[name]) - columns["site_chance"]
+        columns[f"{name}_line_behind"] = group_max(columns["line_mean"], groups[name]) - columns["line_mean"]
     columns["triple_rank"] = group_rank(joint, triple)
     columns["triple_link_behind"] = group_max(link, triple) - link
     columns["line_link_behind"] = group_max(link, groups["triple_line"]) - link

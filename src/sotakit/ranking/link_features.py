@@ -7,7 +7,8 @@ import numpy as np
 
 from sotakit.catalogue import Triple
 from sotakit.catalogue.words import key
-from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
+from sotakit.ranking.agreement import Agreement
+from sotakit.ranking.features import Columns, behind, columns_of, group_max, numbered, take, top
 from sotakit.ranking.index import Floats, Ints
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.name_features import Options
@@ -16,10 +17,14 @@ from sotakit.ranking.terms import baseline_terms, context_terms, header_terms, v
 
 _KNOWN_PER_PAPER = 80
 _KNOWN_PER_SITE = 12
-_UNUSED_COVERS = ("leaf", "heading")
+_UNUSED_COVERS = (
+    "leaf", "heading", "words_label", "words_around", "words_caption", "pairs_label", "pairs_caption",
+    "rival_words_label", "rival_words_caption", "words_near",
+)  # fmt: skip
 _COMPARED = (
     "benchmark_chance", "task_chance", "dataset_chance", "metric_chance", "parts_chance", "header_match",
     "context_match", "baseline_match", "value_match", "closeness", "dataset_header", "dataset_caption",
+    "header_explained", "words_all", "pairs_header", "task_words_near", "task_words_caption",
 )  # fmt: skip
 
 
@@ -71,7 +76,8 @@ class Links:
 def _composed(memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice) -> list[list[Triple]]:
     """For each site, triples put together from its likeliest parts."""
     catalogue = memory.catalogue
-    likeliest = [beliefs.main_task] * bool(beliefs.main_task)
+    rivals = [task for task, chance in beliefs.tasks.most_common(2) if chance > beliefs.tasks[beliefs.main_task] / 2]
+    likeliest = list(dict.fromkeys(filter(None, (beliefs.main_task, *rivals))))
     tasks_for: dict[str, list[str]] = {}
     composed = []
     for site in range(len(datasets.chances)):
@@ -143,6 +149,27 @@ def _memory_matches(sites: list[Site], rows: Ints, memory: Memory) -> Columns:
     }
 
 
+def _whole_agreement(sites: list[Site], triples: list[Triple], memory: Memory) -> Columns:
+    """Sites by triples. A header's words may belong to any of the three names, and a caption may name the task."""
+    agreement = Agreement(sites, memory)
+    tasks, task = numbered([triple[0] for triple in triples])
+    by_task = agreement(tasks)
+    kept = ("words_caption", "words_around", "words_near", "words_label", "words_header", "rival_words_caption")
+    return agreement(list(map(" ".join, triples))) | {f"task_{name}": by_task[name][:, task] for name in kept}
+
+
+def _within_tables(columns: Columns, sites: list[Site], triples: list[Triple], site: Ints, triple: Ints) -> Columns:
+    """What the other numbers of a table say: they tend to share its dataset, and no two columns share a benchmark."""
+    scene = numbered([item.scene for item in sites])[1][site]
+    dataset = numbered([names[1] for names in triples])[1][triple]
+    same_triple, same_dataset = (scene * len(triples) + names for names in (triple, dataset))
+    rivals = behind(columns, ("parts_chance", "metric_chance", "header_explained", "closeness"), same_triple)
+    shared = ("baseline_match", "value_match", "header_match", "dataset_chance")
+    return {f"table_{name}": column for name, column in rivals.items()} | {
+        f"table_{name}": group_max(columns[name], same_dataset) for name in shared
+    }
+
+
 def link_features(
     sites: list[Site], memory: Memory, beliefs: Beliefs, datasets: Choice, metrics: Choice
 ) -> Links | None:
@@ -159,6 +186,7 @@ def link_features(
     pairs = _memory_matches(sites, rows, memory)
     pairs |= datasets.columns([triple[1] for triple in triples], "dataset_")
     pairs |= metrics.columns([triple[2] for triple in triples], "metric_")
+    pairs |= _whole_agreement(sites, triples, memory)
     pairs["parts_chance"] = pairs["dataset_chance"] * pairs["metric_chance"] * np.sqrt(by_triple["task_chance"])
 
     appeal = np.sqrt(by_triple["benchmark_chance"]) * (0.05 + pairs["dataset_chance"]) * (0.05 + pairs["metric_chance"])
@@ -178,6 +206,8 @@ def link_features(
         return None
     columns = {name: matrix[site, triple] for name, matrix in pairs.items()} | take(by_triple, triple)
     columns["is_prose"] = np.array([item.cell is None for item in sites])[site]
+    columns["repeat"] = np.array([item.lane.repeat for item in sites])[site]
     columns["header_length"] = np.array([len(item.lane.header) for item in sites])[site]
     columns["closeness"] = -np.nan_to_num(columns["distance"], nan=5)
+    columns |= _within_tables(columns, sites, triples, site, triple)
     return Links(triples, site, triple, columns | behind(columns, _COMPARED, site))

@@ -1,12 +1,13 @@
 """What the training papers taught, apart from the trees: the catalogue and the indexes around it."""
 
+from collections import Counter
 from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from sotakit.catalogue import FIELDS, Catalogue, Field
-from sotakit.catalogue.words import key
+from sotakit.catalogue.words import key, words
 from sotakit.ranking.index import Floats, Ints, TermIndex, hashed
 
 
@@ -18,6 +19,7 @@ class Indexes:
     reliability: TermIndex  # one row: how often a name is listed when a paper mentions it
     word_rates: TermIndex  # one row: the log odds that a word beside a number marks a listed result
     metric_headers: TermIndex  # a row for each metric: the chance of that metric given a header term
+    translations: TermIndex  # a row for each word of the catalogue's names: its chance given a header term
     headers: TermIndex  # from here on, a row for each benchmark
     contexts: TermIndex
     values: TermIndex
@@ -53,6 +55,24 @@ class Memory:
     @cached_property
     def tables(self) -> dict[Field, NameTable]:
         return {field: NameTable(self.catalogue, field, self.indexes.reliability) for field in FIELDS}
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset().union(*(table.vocabulary for table in self.tables.values()))
+
+    @cached_property
+    def name_words(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.catalogue.word_uses)}
+
+    @cached_property
+    def name_word_weights(self) -> Floats:
+        """Rare words weigh most. The last weight is that of a word in no name."""
+        return 1 / np.log(3 + np.array([*self.catalogue.word_uses.values(), 0], np.float32))
+
+    @cached_property
+    def task_heads(self) -> Counter[str]:
+        """How many tasks end in each word, such as `detection`."""
+        return Counter(last for name in self.catalogue.names["task"].names for last in words(name)[-1:])
 
     @cached_property
     def papers(self) -> Floats:

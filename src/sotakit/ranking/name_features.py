@@ -1,6 +1,7 @@
 """Features for the questions: given that a number is a result, what is its dataset, and what is its metric?"""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from rapidfuzz import fuzz, process
 from sotakit.catalogue import Catalogue, Field, Names
 from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
 from sotakit.catalogue.words import chunks, key, key_counts, tidy
+from sotakit.ranking.agreement import Agreement
 from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
 from sotakit.ranking.index import Floats, Ints, hashed
 from sotakit.ranking.memory import Memory
@@ -22,7 +24,15 @@ from sotakit.ranking.new_names import (
 )
 from sotakit.ranking.ownership import is_name_like
 from sotakit.ranking.sites import Site
-from sotakit.ranking.support import WHOLE, dataset_support, headed_support, is_mentioned, metric_support, other_forms
+from sotakit.ranking.support import (
+    WHOLE,
+    dataset_support,
+    headed_support,
+    is_mentioned,
+    metric_support,
+    other_forms,
+    shortened,
+)
 from sotakit.ranking.terms import header_terms
 from sotakit.ranking.view import ZONES, View
 
@@ -34,8 +44,13 @@ SITE_ZONES: dict[str, Callable[[Site], str]] = {
     "discussion": lambda site: site.scene.discussion,
     "heading": lambda site: site.scene.heading,
 }
+_MODEL_WORDS = ("model", "models", "backbone", "architecture", "baseline", "achieves", "outperforms")
 _MOST_NAMES = 160
-_NAMES_PER_SITE = 14
+_NAMES_PER_SITE = 12
+_COMPARED = (
+    "header", "label", "caption", "leaf_likeness", "prior", "body_count", "words_table", "words_all", "words_implied",
+    "header_explained", "pairs_header", "pairs_caption",
+)  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -71,6 +86,14 @@ def _covers(sites: list[Site], names: list[str], catalogue: Catalogue, field: Fi
     return covers
 
 
+def _captioned_on(sites: list[Site], names: list[str]) -> Floats:
+    """Sites by names: whether the caption says `on` the name, and does so before it speaks of training."""
+    captions, places = numbered([site.scene.caption for site in sites])
+    heads = (key_counts(re.split(r"(?i)train", caption[:300])[0], 6) for caption in captions)
+    forms = [("on" + lead, "onthe" + lead) for name in names for lead in (chunks(name) or ("",))[:1]]
+    return np.array([[on in keys or on_the in keys for on, on_the in forms] for keys in heads], np.float32)[places]
+
+
 def _name_row(name: str, field: Field, view: View, memory: Memory, prior: Counter[str]) -> dict[str, float]:
     known, table = memory.catalogue.names[field], memory.tables[field]
     number = known.number.get(name)
@@ -84,6 +107,8 @@ def _name_row(name: str, field: Field, view: View, memory: Memory, prior: Counte
         **{f"{zone}_count": view.keys[zone][key(name)] for zone in ZONES},
         "body_cover": sum(share for part, share in parts if part in view.keys["body"] or part in view.keys["labels"]),
         "lead_count": view.keys["body"][parts[0][0]] if parts else 0,
+        "after_on": sum(view.keys[zone][on + key(name)] for zone in ("body", "captions") for on in ("on", "onthe")),
+        "as_model": sum(view.keys["body"][key(name) + word] for word in _MODEL_WORDS),
         "length": len(name),
         "parts": len(parts),
         "name_like": is_name_like(name.split()[0]),
@@ -106,6 +131,7 @@ def _site_row(site: Site) -> dict[str, float]:
         "label_cells": len(site.line.labels),
         "line_size": site.line.size,
         "part": site.part,
+        "repeat": site.lane.repeat,
         "value": site.number.value,
         "unit": bool(site.number.unit),
     }
@@ -125,11 +151,12 @@ def _options(
 ) -> Options:
     """Keeps each site's most appealing names, and lays out their features."""
     local = np.maximum.reduce([covers["header"] * 1.5, covers["label"], covers["caption"], covers["discussion"] * 0.6])
+    local = np.maximum.reduce([local, covers["words_all"], covers["short_header"]])
     order = np.argsort(-(local**2 + appeal + covers["allowed"]), axis=1, kind="stable")[:, :_NAMES_PER_SITE]
     site, name = np.repeat(np.arange(len(sites)), order.shape[1]), order.ravel()
     columns = {label: matrix[site, name] for label, matrix in (covers | pairs).items()}
     columns |= take(by_name, name) | take(columns_of([_site_row(item) for item in sites]), site)
-    compared = ("header", "label", "caption", "leaf_likeness", "prior", "body_count", *pairs)
+    compared = (*_COMPARED, *pairs)
     columns |= behind(columns, compared, site)
     return Options(names, covers, site, name, columns)
 
@@ -147,18 +174,24 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
         offered += sorted(n for n in key_counts(text).keys() & known.by_key.keys() if len(n) > 3)
     offered += datasets_in_prose(view.texts["title"], cues)
     likely = [name for name, _ in prior.most_common(25)]
-    offered = [name for name in offered if len(key(name)) > 1]
+    offered = [cues.spelling.get(key(name), name) for name in offered if len(key(name)) > 1]
     names = list(dict.fromkeys(likely + _spelled(offered, known)))[:_MOST_NAMES]
     if not names:
         return None
-    covers = _covers(sites, names, memory.catalogue, "dataset")
+    agreement = Agreement(sites, memory)
+    covers = _covers(sites, names, memory.catalogue, "dataset") | agreement(names) | agreement.abbreviations(names)
+    covers["captioned_on"] = _captioned_on(sites, names)
     by_name = columns_of([_name_row(name, "dataset", view, memory, prior) for name in names])
     leads = [(chunks(name) or ("",))[0] for name in names]
+    lines = {site.line for site in view.sites if site.cell}
+    systems = Counter(lead for line in lines for label in line.labels[:2] for lead in chunks(label)[:1])
     by_name |= {
         "called_dataset": np.array([cues.called[key(name)] for name in names]),
         "used_as_dataset": np.array([cues.used[key(name)] for name in names]),
         "lead_cues": np.array([cues.called[lead] + cues.used[lead] for lead in leads]),
         "lead_rarity": memory.indexes.rarity.lookup(hashed(leads), 9),
+        "family_reliability": memory.indexes.reliability.lookup(hashed(f"dataset^{lead}" for lead in leads), np.nan),
+        "as_system": np.array([systems[lead] for lead in leads]),
         "with_task": np.array([memory.catalogue.pair_uses[task, name, None] for name in names]),
         "family_prior": np.array([sum(prior[n] for n in likely if chunks(n)[:1] == (lead,)) for lead in leads]),
     }
@@ -167,6 +200,7 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
     by_name["mentioned"] = np.array([is_mentioned(view, memory.catalogue, "dataset", name) for name in names])
     covers |= dataset_support(names, covers, by_name)
     covers["headed"] = headed_support(headed, names, memory.catalogue)
+    covers["headed"] |= covers["headed"].any(1, keepdims=True) & shortened(covers, by_name, "header")
     covers["allowed"] = np.where(covers["headed"].any(1, keepdims=True), covers["headed"], covers["allowed"])
     strength = np.minimum(appeal, 1)
     rivals = {
@@ -201,6 +235,7 @@ def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter
         "scale": np.log((np.abs(values)[:, None] + 0.01) / (np.abs(scale) + 0.01)),
     }
     appeal = np.minimum(np.sqrt(by_name["prior"]), 1.5) + 2 * pairs["learned"] + 3 * pairs["wording"]
-    covers = _covers(sites, names, memory.catalogue, "metric")
+    agreement = Agreement(sites, memory)
+    covers = _covers(sites, names, memory.catalogue, "metric") | agreement(names) | agreement.abbreviations(names)
     covers |= metric_support(sites, names, covers, pairs, by_name)
     return _options(sites, names, covers, pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"]))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -50,6 +50,9 @@ class _Words:
         distinct = list({name: None for found in names for name in found})
         rarity = dict(zip(distinct, self.memory.indexes.rarity.lookup(hashed(distinct), 9).tolist(), strict=True))
         keys = self.view.keys
+        labelled = list(zip(lines, names, strict=True))
+        cited = Counter(found[0] for line, found in labelled if found and line.cited and not line.is_own)
+        of_own = {name for line, found in labelled if line.is_own and len(line.label) < 40 for name in found} - {*cited}
         rows = []
         for found in names:
             rare = [name for name in found if rarity[name] > 2.5]
@@ -66,6 +69,10 @@ class _Words:
                     ),
                     "lead_in_body": keys["body"][lead],
                     "lead_rarity": rarity.get(lead, 0),
+                    "lead_cited_in_prose": self.view.cited_names[lead] / (keys["body"][lead] + 1),
+                    "lead_cited_in_tables": cited[lead],
+                    "label_kin_of_own": max((rarity[name] for name in rare if name in of_own), default=0),
+                    "label_strangers": sum(name not in of_own and name in cited for name in rare),
                 }
             )
         return columns_of(rows)
@@ -113,6 +120,8 @@ def _lane_row(lane: Lane, words: _Words) -> dict[str, float]:
     return {
         "lane_size": len(lane.entries),
         "header_length": len(header),
+        "header_repeat": lane.repeat,
+        "header_own": bool(OURS.search(header)) or words.view.own.strength(header) > 0,
         "header_depth": len(lane.headers),
         "header_metric": bool(METRIC_WORD.search(header)),
         "header_cost": bool(COST_WORD.search(header)),
@@ -183,6 +192,8 @@ def _standing(columns: Columns, sites: list[Site], scene: Ints, line: Ints, lane
     _, stretch = numbered([(id(site.scene), site.line.segment) for site in sites])
     _, same_header = numbered([key(site.lane.header) or id(site.lane) for site in sites])
     _, same_label = numbered([key(site.line.label) or id(site.line) for site in sites])
+    _, same_number = numbered([digits_of(site.number) for site in sites])
+    is_long = columns["digits"] > 2
     first_line = -group_max(-line, scene)
     line_count = group_max(line, scene) - first_line + 1
     per_line, per_scene = columns["line_size"], group_sum(np.ones(len(sites)), scene)
@@ -214,6 +225,11 @@ def _standing(columns: Columns, sites: list[Site], scene: Ints, line: Ints, lane
         "line_repeated": group_sum(columns["in_tables"] > 1, line) / per_line,
         "label_recurs": group_sum(1 / per_line, same_label),
         "label_prominence": prominence / (group_max(prominence, scene) + 1),
+        "own_elsewhere": (group_sum(own, same_number) - own) * is_long,
+        "cited_elsewhere": (group_sum(columns["cited"], same_number) - columns["cited"]) * is_long,
+        "bold_elsewhere": (group_sum(bold, same_number) - bold) * is_long,
+        "line_own_elsewhere": group_sum((group_sum(own, same_number) > own) * is_long, line) / per_line,
+        "label_best": group_sum(rank == 0, same_label) / group_sum(np.ones(len(sites)), same_label),
         "lane_bold": group_sum(bold, lane),
         "lane_own": group_sum(own, lane),
         "lane_cited": group_sum(columns["cited"], lane),

@@ -47,6 +47,8 @@ class Lane:
 
     headers: list[str]  # outermost first
     entries: list[tuple[str, Number]] = field(default_factory=list)  # each with its line's label
+    after: str = ""  # where its header is blank or a repeat, as when subscripts are lost: the header that came before
+    repeat: int = 0  # how many lanes after that header it stands
 
     @property
     def header(self) -> str:

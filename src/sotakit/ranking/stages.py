@@ -24,8 +24,9 @@ from sotakit.ranking.view import View
 Forests = Mapping[str, Forest]
 
 MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "gate")
-_MOST_SITES = 120
-_SITE_FLOOR = 0.015
+_USUAL_SITES, _MOST_SITES = 110, 400  # only likely sites count beyond the usual number
+_SITE_FLOOR, _LIKELY_SITE = 0.015, 0.05
+_OWN_BONUS = 3
 _GUESSED = 0.2  # a tuple below this chance yields to what its table says
 _SURE_TASK, _UNKNOWN_TASK = 0.3, 0.12
 
@@ -79,7 +80,9 @@ class Ranking:
             if is_mentioned(self.view, memory.catalogue, "dataset", triple[1])
         ]
         self.site_chances = chances = self._predict(forests, "site")
-        kept = top(chances, _MOST_SITES, _SITE_FLOOR)
+        is_own = np.array([site.line.is_own and site.cell is not None for site in self.view.sites], bool)
+        kept = top(chances * np.where(is_own, _OWN_BONUS, 1), _MOST_SITES, _SITE_FLOOR)
+        kept = kept[(np.arange(len(kept)) < _USUAL_SITES) | (chances[kept] > _LIKELY_SITE)]
         self.sites = [self.view.sites[place] for place in kept]
         self.by_site = take(site_summary(self.pending["site"]) | {"chance": chances}, kept) if len(kept) else {}
         self.best_site = float(chances.max(initial=0))

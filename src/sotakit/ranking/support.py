@@ -74,6 +74,12 @@ def headed_support(headed: list[str | None], names: list[str], catalogue: Catalo
     return np.array([forms[written] if written else [False] * len(names) for written in headed])
 
 
+def shortened(covers: Columns, by_name: Columns, zone: str) -> Flags:
+    """Sites by names. Where a likely name, and not the start of one, stands abbreviated: PTB for Penn Treebank."""
+    flags: Flags = (covers[f"short_{zone}"] > 0) & (covers[zone] <= _PART) & (by_name["prior"] > 0.1)
+    return flags
+
+
 def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Columns:
     """Sites by names. A dataset named in a number's header, or else its caption, shuts out those named elsewhere."""
     reliability = np.nan_to_num(by_name["reliability"])
@@ -86,12 +92,14 @@ def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Colu
     akin &= np.array([len(found) > 3 for found in keys])[:, None] & np.array([len(found) > 3 for found in keys])
     sure = {zone: (covers[zone] > WHOLE) & is_sure for zone in ("header", "label", "caption")}
     found = {zone: (covers[zone] > _PART) | (sure[zone] @ akin) for zone in sure}
+    short = {zone: shortened(covers, by_name, zone) for zone in ("header", "caption")}
+    found |= {zone: found[zone] | flags for zone, flags in short.items()}
     in_header, in_caption = sure["header"].any(1, keepdims=True), sure["caption"].any(1, keepdims=True)
     beside = found["header"] | found["label"]
     agrees = np.where(in_header, beside, np.where(in_caption, beside | found["caption"], True))
     is_written = is_sure & (by_name["body_count"] + by_name["captions_count"] + by_name["labels_count"] > 0)
     return {
-        "allowed": agrees & ((by_name["mentioned"] > 0) | (is_written @ akin)),
+        "allowed": agrees & ((by_name["mentioned"] > 0) | (is_written @ akin) | short["header"] | short["caption"]),
         "extended": _extended(names, covers),
         "named_in_header": np.broadcast_to(in_header, agrees.shape),
         "named_in_caption": np.broadcast_to(in_caption, agrees.shape),
@@ -107,6 +115,7 @@ def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: 
     literal = (covers["header"] > WHOLE) | (pairs["learned_leaf"] > 0.15)
     in_paper = by_name["body_count"] + by_name["captions_count"] + by_name["labels_count"] > 0
     akin = (covers["header"] > _PART) | (pairs["learned"] > 0.05) | (covers["leaf_likeness"] > 0.7)
+    akin |= (covers["words_implied"] > 0.6) | (covers["short_header"] > 0)
     # R@5 is not R@10, however alike they are.
     ranks = [_settings_in(name) for name in names]
     leaves = [_settings_in(s.lane.leaf) if s.cell and METRIC_WORD.search(s.lane.leaf) else set() for s in sites]

@@ -57,23 +57,29 @@ def _headers_for_part(headers: list[str], part: int, parts: int) -> list[str]:
     return [pieces[part] if len(pieces) == parts else header for header, pieces in zip(headers, split, strict=True)]
 
 
-def _metric_apart(headers: list[str]) -> list[str]:
+def _metric_apart(header: str) -> list[str]:
     """`MMLU (EM)` is a dataset above a metric."""
-    match = _METRIC_IN_BRACKETS.fullmatch(headers[-1]) if headers else None
+    match = _METRIC_IN_BRACKETS.fullmatch(header)
     if (
         match
         and METRIC_WORD.search(match[2])
         and is_name_like(match[1].split()[0])
         and not METRIC_WORD.search(match[1])
     ):
-        return [*headers[:-1], match[1], match[2]]
-    return headers
+        return [match[1], match[2]]
+    return [header]
+
+
+def _count_repeats(lanes: list[Lane]) -> None:
+    for before, lane in itertools.pairwise([Lane([]), *lanes]):
+        if not lane.headers or lane.headers == before.headers:
+            lane.after, lane.repeat = before.after or before.leaf, before.repeat + 1
 
 
 def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames) -> list[Site]:
     scene.transposed = is_transposed(values, corner, own)
     lines: dict[Hashable, Line] = {}
-    lanes: dict[Hashable, Lane] = {}
+    lanes: dict[tuple[tuple[int, ...], int], Lane] = {}
     sites = []
     for value in values:
         cell = value.cell
@@ -91,9 +97,10 @@ def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames
         for part, number in enumerate(value.numbers[:6]):
             if (lane_key, part) not in lanes:
                 headers = _headers_for_part([c.text[:200] for c in benchmarks], part, len(value.numbers))
-                lanes[lane_key, part] = Lane(_metric_apart(headers))
+                lanes[lane_key, part] = Lane([piece for header in headers for piece in _metric_apart(header)])
             lane = lanes[lane_key, part]
             lane.entries.append((line.labels[-1 if scene.transposed else 0] if line.labels else "", number))
             line.size += 1
             sites.append(Site(number, scene, line, lane, cell, part))
+    _count_repeats([lanes[place] for place in sorted(lanes)])
     return sites

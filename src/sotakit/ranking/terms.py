@@ -30,6 +30,8 @@ def _short_keys(text: str) -> tuple[str, ...]:
 
 def header_terms(lane: Lane) -> list[str]:
     whole = [f"={key(tidy(header))}" for header in lane.headers]
+    if lane.repeat:
+        whole[-1:] = [f"={key(tidy(lane.after))}#{lane.repeat}"]
     return list(dict.fromkeys([*whole, *(term for header in lane.headers for term in _short_keys(header))]))
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any
 
-from sotakit.catalogue.words import run_counts, words
+from sotakit.catalogue.words import chunks, run_counts, words
 from sotakit.paper import Paper, find_numbers
 from sotakit.paper.sentences import Sentences
 from sotakit.ranking.grid import values_of
@@ -21,6 +21,7 @@ MAX_SITES = 40_000
 ZONES = ("title", "abstract", "captions", "labels", "headings", "body")
 _HAS_SCORE = re.compile(r"\d(?:\.\d| ?%)")
 _CLOSING = re.compile(r"conclu|summary|future work", re.IGNORECASE)
+_CITATION = re.compile(r"\[\d|\([A-Z][^()]{0,40}(?:19|20)\d\d")
 _LONGEST_SENTENCE = 1500
 
 
@@ -60,6 +61,13 @@ class View:
     @cached_property
     def dataset_cues(self) -> DatasetCues:
         return DatasetCues(f"{self.texts['body']} . {self.texts['captions']}", self.tagged.of("Dataset"))
+
+    @cached_property
+    def cited_names(self) -> Counter[str]:
+        """How often the prose follows a name with a citation, as it does for other people's systems."""
+        body = self.texts["body"]
+        before = (body[max(0, mark.start() - 40) : mark.start()].split()[-1:] for mark in _CITATION.finditer(body))
+        return Counter(lead for found in before for word in found for lead in chunks(word)[:1])
 
     def __getstate__(self) -> dict[str, Any]:
         # These are large and quick to rebuild, so they do not travel between training processes.

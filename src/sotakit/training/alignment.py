@@ -3,8 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sotakit.catalogue import Triple
+from sotakit.catalogue.words import chunks, key_counts
 from sotakit.paper.numbers import first_value
 from sotakit.ranking.sites import Site, digits_of
 from sotakit.readers.annotations import Entry
@@ -28,6 +30,19 @@ def _equal(score: float, value: float, scales: tuple[float, ...]) -> bool:
     return any(math.isclose(score, value * scale, rel_tol=1e-9) for scale in scales)
 
 
+@lru_cache(maxsize=2_000)
+def _keys_in(text: str) -> frozenset[str]:
+    return frozenset(key_counts(text, 3))
+
+
+def _names_near(site: Site, triple: Triple) -> float:
+    """Up to 1.5 each for the dataset and the metric, by how much of the name stands beside the number."""
+    beside = _keys_in(f"{site.lane.header} . {site.line.label} . {site.line.group}")
+    captioned = _keys_in(site.scene.caption[:300])
+    found = ([1.5 if part in beside else float(part in captioned) for part in chunks(name)] for name in triple[1:])
+    return sum((max(parts) + sum(parts) / len(parts)) / 2 for parts in found if parts)
+
+
 def align(entries: list[Entry], sites: list[Site]) -> Gold:
     gold = Gold(list(dict.fromkeys(entry[:3] for entry in entries)), [])
     by_digits: dict[str, list[Site]] = defaultdict(list)
@@ -43,20 +58,24 @@ def align(entries: list[Entry], sites: list[Site]) -> Gold:
             matches.append((entry[:3], digits_of(number), found))
     support = Counter(line for line, _ in {(site.line, digits) for _, digits, found in matches for site in found})
 
-    def plausibility(site: Site) -> float:
+    # Where most of a paper's gold is nowhere to be found, the few matches are mostly by chance.
+    long_ones = [bool(found) for _, digits, found in matches if len(digits) > 2]
+    doubt = 0.0 if sum(long_ones) >= 0.7 * len(long_ones) else 1.5
+
+    def plausibility(site: Site, triple: Triple) -> float:
         line = site.line
         signs = 1.5 * line.is_own + bool(site.cell and site.cell.bold) - (line.cited and not line.is_own)
-        return signs + min(support[line] - 1, 3) + 0.5 * bool(site.cell)
+        return signs + min(support[line] - 1, 3) + 0.5 * bool(site.cell) + _names_near(site, triple)
 
     for triple, digits, found in matches:
         # Short numbers match by chance, so they need more signs of being the paper's own.
-        needed = {0: 3.0, 1: 2.5, 2: 1.0, 3: 0.0}.get(len(digits), -1.0)
-        found = [site for site in found if plausibility(site) >= needed]
-        if found:
-            best = max(found, key=plausibility)
+        needed = {0: 4.5, 1: 4.0, 2: 2.5, 3: 1.0}.get(len(digits), -0.5) + doubt
+        rated = {site: rating for site in found if (rating := plausibility(site, triple)) >= needed}
+        if rated:
+            best = max(rated, key=rated.__getitem__)
             gold.best.setdefault(best, []).append(triple)
-            for site in found:
+            for site, rating in rated.items():
                 is_quote = site.cell is None and len(digits) > 2
-                if is_quote or plausibility(site) >= plausibility(best) - (1.5 if len(digits) < 4 else 3):
+                if is_quote or rating >= rated[best] - (1.4 if len(digits) < 4 else 3):
                     gold.at.setdefault(site, []).append(triple)
     return gold

@@ -40,9 +40,9 @@ RECIPES = {
     "task": Recipe(trees=250, leaves=23, rate=0.05, min_leaf=80),
     "dataset": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
     "metric": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
-    "link": Recipe(trees=250, leaves=47, rate=0.07, min_leaf=150),
-    "tuple": Recipe(trees=300, leaves=31, rate=0.04, min_leaf=300),
-    "number": Recipe(trees=150, leaves=31, rate=0.06, min_leaf=400),
+    "link": Recipe(trees=300, leaves=47, rate=0.07, min_leaf=150),
+    "tuple": Recipe(trees=350, leaves=31, rate=0.04, min_leaf=200, negatives=0.4),
+    "number": Recipe(trees=200, leaves=31, rate=0.06, min_leaf=300, negatives=0.4),
     "gate": Recipe(trees=150, leaves=7, rate=0.05, min_leaf=30),
 }
 

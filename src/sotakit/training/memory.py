@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sotakit.catalogue import FIELDS, Benchmark, Catalogue, Field, Triple
-from sotakit.catalogue.words import chunks, key, tidy
+from sotakit.catalogue.words import chunks, key, tidy, words
 from sotakit.ranking.index import Floats, Ints, TermIndex, hashed
 from sotakit.ranking.memory import Indexes, Memory
 from sotakit.ranking.terms import (
@@ -216,6 +216,26 @@ def _metric_headers(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermInde
     return TermIndex.from_bags([{term: share for term, share in bag.items() if share > 0.02} for bag in shares])
 
 
+def _translations(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermIndex:
+    """Which words of a benchmark's name a header stands for, on any benchmark: `MdR` for median and rank."""
+    together: dict[str, Counter[str]] = defaultdict(Counter)
+    alone: Counter[str] = Counter()
+    for lesson in lessons:
+        meant: dict[str, set[str]] = {}
+        for sighting in lesson.sightings:
+            named = set(words(" ".join(sighting.triple[1:])))
+            meant |= {term: meant.get(term, named) & named for term in sighting.headers}
+        alone.update(meant.keys())
+        for term, found in meant.items():
+            for word in found:
+                together[word][term] += 1
+    shares = (
+        {term: round(count / (alone[term] + 1.5), 1) for term, count in together[word].items() if count > 1}
+        for word in catalogue.word_uses
+    )
+    return TermIndex.from_bags([{term: share for term, share in bag.items() if share >= 0.3} for bag in shares])
+
+
 def with_names_hidden(lessons: Sequence[Lesson], seed: int) -> list[Lesson]:
     """The lessons as if some datasets had never been listed, so that the trees meet new names as often as users do."""
 
@@ -253,6 +273,7 @@ def build_memory(lessons: Sequence[Lesson]) -> Memory:
         reliability=_reliability(lessons),
         word_rates=_word_rates(lessons),
         metric_headers=_metric_headers(lessons, catalogue),
+        translations=_translations(lessons, catalogue),
         headers=_word_profiles(_profiles(lessons, catalogue, "headers")),
         contexts=_word_profiles(_profiles(lessons, catalogue, "contexts")),
         values=TermIndex.from_bags(values),

@@ -1,0 +1,73 @@
+import hashlib
+import io
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from sotakit.extractors.model import TablesModel
+from sotakit.ranking import bundle
+from sotakit.ranking.agreement import Agreement
+from sotakit.ranking.terms import header_terms
+from sotakit.ranking.view import View
+from sotakit.readers.annotations import Entry
+from sotakit.training.alignment import align
+
+
+@pytest.fixture
+def sites(latex):
+    def read(grid, caption="Results."):
+        table = rf"\begin{{table}}\caption{{{caption}}}\begin{{tabular}}{{lllll}}{grid}\end{{tabular}}\end{{table}}"
+        return View(latex("Text. " + table)).sites
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("header", "caption", "measure", "right", "wrong"),
+    [
+        ("5-way 1-shot", "Results.", "pairs_header", "Knots 5-way (1-shot)", "Knots 1-way (5-shot)"),
+        ("Acc", "Results on tieredKnots.", "words_caption", "Tiered Knots", "Mini Knots"),
+        ("KNOTS-17 validation", "Results.", "words_header", "KNOTS 2017 (val)", "KNOTS 2016 (test)"),
+        ("Knots2000", "Results.", "header_explained", "Knots2000", "Knots"),
+        ("MdR", "Results.", "words_implied", "Median Rank", "Mean Rank"),
+    ],
+)
+def test_names_of_one_family_are_told_apart(sites, header, caption, measure, right, wrong):
+    found = sites(rf"Model & {header} \\ Ours & 71.2", caption)
+    ((for_right, for_wrong),) = Agreement(found, TablesModel.of().bundle.memory)([right, wrong])[measure]
+    assert for_right > for_wrong
+
+
+def test_a_header_may_abbreviate_a_name_or_spell_it_out(sites):
+    agreement = Agreement(sites(r"Model & 20KG & ROPE-BINARY \\ Ours & 71.2 & 30.4"), TablesModel.of().bundle.memory)
+    found = agreement.abbreviations(["20 Knotgroups", "ROPE-B", "30 Knotgroups"])["short_header"]
+    assert (found > 0).tolist() == [[True, False, False], [False, True, False]]
+
+
+def test_columns_whose_subscripts_are_lost_differ_by_their_place(sites):
+    found = sites(r"Model & AP & AP & \\ Old & 30.1 & 50.2 & 33.3 \\ Ours & 31.1 & 52.2 & 34.3")
+    assert [header_terms(site.lane)[0] for site in found[:3]] == ["=ap", "=ap#1", "=ap#2"]
+
+
+def test_a_gold_score_is_aligned_to_the_column_that_names_it(sites):
+    found = sites(r"Model & Ropes & Knots \\ Old & 60.3 & 61.4 \\ Ours & 71.2 & 71.2")
+    gold = align([Entry("Tying", "Knots", "Accuracy", "71.2")], found)
+    assert [site.lane.header for site in gold.at] == ["Knots"]
+
+
+def test_a_lone_match_among_absent_scores_is_taken_for_chance(sites):
+    found = sites(r"Model & Ropes \\ Old & 60.3 \\ Ours & 71.2")
+    assert not align([Entry("Tying", "Knots", "Accuracy", score) for score in ("60.3", "88.1", "93.4")], found).at
+
+
+def test_a_bundle_without_translations_opens(tmp_path):
+    folder = shutil.copytree(bundle.default_folder(), tmp_path / "tables")
+    with np.load(folder / "indexes.npz") as arrays:
+        np.savez(packed := io.BytesIO(), **{name: arrays[name] for name in arrays if "translations" not in name})
+    (folder / "indexes.npz").write_bytes(packed.getvalue())
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["sha256"]["indexes.npz"] = hashlib.sha256(packed.getvalue()).hexdigest()
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert len(bundle.load(folder).memory.indexes.translations.terms) == 0
