@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sotakit.catalogue import Triple
 from sotakit.extractors.claim import Claim
 from sotakit.ranking.bundle import Calibration
-from sotakit.ranking.sites import Line, Site, digits_of, site_offset
+from sotakit.ranking.sites import Line, Scene, Site, digits_of, site_offset
 from sotakit.ranking.stages import Candidate, Ranking
 
 # Tuned on out-of-fold predictions for the training papers.
@@ -13,7 +13,7 @@ _HAS_RESULTS = 0.65
 _SURE_OWN_NUMBER = 0.2  # outweighs the gate, which knows only the fields of its training papers
 _BEST_NUMBER = 0.1  # a paper whose likeliest number is below this gets no scores at all
 _TUPLE_FLOOR, _NUMBER_FLOOR, _OWN_NUMBER_FLOOR = 0.03, 0.1, 0.04
-_CLEAR_BENCHMARK = 0.3
+_CLEAR_BENCHMARK = 0.2
 _CLEAR_SCORE = 0.15
 
 
@@ -79,9 +79,17 @@ def choose(ranking: Ranking, has_results: float) -> tuple[list[Candidate], list[
     return scored, bare if scored or bare else likeliest[:1] or list(ranking.beliefs.benchmarks.most_common(1))
 
 
+def _support(candidate: Candidate, with_own_line: set[Scene]) -> float:
+    """Curators leave out true results, so what to show is another question than what they would list."""
+    site = candidate.site
+    row = 1 if site.line.is_own else min(1, (1 if site.scene in with_own_line else 2.5) * candidate.number_listed)
+    return max(round(candidate.named * row, 2), 0.01)
+
+
 def decide(ranking: Ranking, has_results: float, calibration: Mapping[str, Calibration]) -> list[Claim]:
     scored, bare = choose(ranking, has_results)
     own = ranking.view.own
+    with_own_line = {site.scene for site in ranking.sites if site.line.is_own}
     claims = [
         Claim(
             *candidate.triple,
@@ -90,6 +98,7 @@ def decide(ranking: Ranking, has_results: float, calibration: Mapping[str, Calib
             calibration["tuple"](candidate.listed),
             calibration["number"](candidate.number_listed),
             site_offset(candidate.site),
+            support=_support(candidate, with_own_line),
         )
         for candidate in scored
     ]

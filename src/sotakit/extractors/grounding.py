@@ -90,6 +90,7 @@ class Grounder:
             wording=wording,
             score_confidence=claim.score_confidence if place else None,
             claimed=claimed_by(said) if said.from_outside else None,
+            support=claim.support if place else None,
             cites=self.cited_by(site) if site else [],
             usual_form=self.namer.usual_form(claim, place.number) if place else None,
         )

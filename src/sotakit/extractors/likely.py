@@ -4,9 +4,11 @@ from sotakit.paper import Result
 
 # Tuned for F1 on out-of-fold predictions for the training papers. Each threshold is a floor and a share of the
 # paper's best confidence, since on a benchmark that the catalogue lacks every confidence is low.
-_CONFIDENT = (0.04, 0.15)
-_LIKELY_NUMBER = (0.2, 0.6)
-_SHOWN_NUMBER = (0.1, 0.15)
+_SUBMITTED = (0.06, 0.25)
+_NUMBER_WEIGHT, _BARE_WEIGHT = 0.4, 0.7
+_SHOWN_TUPLE, _SHOWN_NUMBER = (0.06, 0.2), (0.1, 0.15)
+_SOME_SUPPORT, _CLEAR_SUPPORT = 0.15, 0.3
+_SURE = 0.25  # outweighs a place whose words do not confirm the names
 
 
 def _without_repeats(results: list[Result]) -> list[Result]:
@@ -18,21 +20,44 @@ def _own(results: list[Result]) -> list[Result]:
     return [result for result in results if result.own and not result.beside]
 
 
-def _likely(own: list[Result], number_threshold: tuple[float, float]) -> list[Result]:
-    """A result counts if the whole tuple is likely, or if the number is and only the curator's names are in doubt.
+def _threshold(rule: tuple[float, float], own: list[Result]) -> float:
+    return rule[0] + rule[1] * max((result.confidence for result in own), default=0)
 
-    An LLM or a vote has made its own choice already.
-    """
-    best = max((result.confidence for result in own), default=0)
-    whole, number = (floor + share * best for floor, share in (_CONFIDENT, number_threshold))
-    likely = [r for r in own if r.claimed or r.votes or r.confidence >= whole or (r.score_confidence or 0) >= number]
-    return _without_repeats(likely or own[:1])
+
+def _worth(result: Result) -> float:
+    """The official measure also pays for a right number under other names, and for names without a number."""
+    if result.score is None:
+        return _BARE_WEIGHT * result.confidence
+    return result.confidence + _NUMBER_WEIGHT * (result.score_confidence or result.confidence)
 
 
 def worth_submitting(results: list[Result], min_confidence: float | None = None) -> list[Result]:
-    if min_confidence is None:
-        return _likely(_own(results), _LIKELY_NUMBER)
-    return _without_repeats([result for result in _own(results) if result.confidence >= min_confidence])
+    """An LLM or a vote has made its own choice already."""
+    own = _own(results)
+    if min_confidence is not None:
+        return _without_repeats([result for result in own if result.confidence >= min_confidence])
+    threshold = _threshold(_SUBMITTED, own)
+    return _without_repeats([r for r in own if r.claimed or r.votes or _worth(r) >= threshold] or own[:1])
+
+
+def _column(result: Result) -> tuple[object, ...]:
+    return result.dataset, result.metric, result.evidence and result.evidence.table, result.wording.get("header")
+
+
+def _trustworthy(own: list[Result]) -> list[Result]:
+    """The likely results that the paper backs, and the best of each other column that it backs clearly."""
+    whole, number = _threshold(_SHOWN_TUPLE, own), _threshold(_SHOWN_NUMBER, own)
+    backed = [
+        r for r in own if (r.support or 1) >= _SOME_SUPPORT and (r.grounding != "elsewhere" or r.confidence > _SURE)
+    ]
+    likely = (r for r in backed if min(r.confidence, _worth(r)) >= whole or (r.score_confidence or 0) >= number)
+    shown = {result.id: result for result in likely}
+    covered = set(map(_column, shown.values()))
+    for result in sorted(backed, key=_worth, reverse=True):
+        if (result.support or 0) >= _CLEAR_SUPPORT and _column(result) not in covered:
+            covered.add(_column(result))
+            shown[result.id] = result
+    return _without_repeats([result for result in own if result.id in shown] or own[:1])
 
 
 def worth_showing(results: list[Result], min_confidence: float | None = None) -> list[Result]:
@@ -41,6 +66,6 @@ def worth_showing(results: list[Result], min_confidence: float | None = None) ->
         return [result for result in results if result.confidence >= min_confidence]
     if any(result.claimed or result.votes for result in results):
         return results
-    shown = _likely(_own(results), _SHOWN_NUMBER)
+    shown = _trustworthy(_own(results))
     ids = {result.id for result in shown}
     return shown + [result for result in results if result.beside in ids]

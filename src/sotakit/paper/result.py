@@ -8,7 +8,7 @@ from sotakit.paper.notebook import RESULT_HEADERS, html_table
 
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
-_ONLY_IF_SET = ("votes", "beside", "usual_form")
+_ONLY_IF_SET = ("votes", "beside", "usual_form", "support")
 _CITED = ("key", "text", "year", "doi", "arxiv")
 
 
@@ -49,6 +49,7 @@ class Result:
     cites: list[Reference] = field(default_factory=list)  # the works that its row cites
     beside: str | None = None  # for a row of --all-rows, the id of the result whose column it shares
     usual_form: str | None = None  # the score times or over 100, where the benchmark's curators write it so
+    support: float | None = None  # from 0 to 1, how well the paper backs its names and its row; not calibrated
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in plain_dict(self).items() if value or name not in _ONLY_IF_SET} | {

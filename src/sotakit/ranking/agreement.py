@@ -114,8 +114,8 @@ class Agreement:
 
         @cache
         def likeness(written: str) -> list[tuple[int, float]]:
-            ordered = ((place, *sorted((written, name), key=len)) for place, name in by_initial[written[:1]])
-            return [(place, len(short) / len(long)) for place, short, long in ordered if abbreviates(short, long)]
+            pairs = ((place, sorted((written, name), key=len)) for place, name in by_initial[written[:1]])
+            return [(place, len(short) / len(long)) for place, (short, long) in pairs if abbreviates(short, long)]
 
         def matrix_of(written: list[list[str]]) -> Floats:
             matrix = np.zeros((len(written), len(names)), np.float32)

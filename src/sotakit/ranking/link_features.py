@@ -57,6 +57,11 @@ class Choice:
         best = [place for place in top(chances, 6) if not unless or unless not in key(self.names[place])][:2]
         return [self.names[place] for place in best if chances[place] > chances[best[0]] / 5]
 
+    def best(self) -> list[tuple[str, float]]:
+        """For each site, the likeliest name that the paper's words allow, with its chance."""
+        chances = self.chances * self.covers["allowed"]
+        return [(self.names[row.argmax()], float(row.max())) for row in chances]
+
     def columns(self, names: list[str], prefix: str) -> Columns:
         """Sites by `names`, with zeros for a name that was no option."""
         number = {name: place for place, name in enumerate(self.names)}

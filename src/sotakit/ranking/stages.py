@@ -28,6 +28,7 @@ _USUAL_SITES, _MOST_SITES = 110, 400  # only likely sites count beyond the usual
 _SITE_FLOOR, _LIKELY_SITE = 0.015, 0.05
 _OWN_BONUS = 3
 _GUESSED = 0.2  # a tuple below this chance yields to what its table says
+_UNLIKELY_NAME, _STATED, _SURE_LINK = 0.05, 0.4, 0.45
 _SURE_TASK, _UNKNOWN_TASK = 0.3, 0.12
 
 
@@ -38,6 +39,21 @@ class Candidate:
     link: float  # the chance of these names, if the number is a result
     listed: float  # the chance that a curator lists exactly this tuple, before calibration
     number_listed: float  # the chance that a curator lists this number, under any names
+    named: float = 0.0  # how sure its dataset and its metric both are, whatever a curator would call them
+
+
+def _renamed(candidate: Candidate, chances: list[float], best: list[tuple[str, float]], stated: StatedNames) -> None:
+    """A guess yields to a field's likelier name, and then to what the table says."""
+    site, (task, *names) = candidate.site, candidate.triple
+    if candidate.listed < _GUESSED:
+        for place, (name, chance) in enumerate(best):
+            if chances[place] < min(_UNLIKELY_NAME, chance / 4):
+                names[place], chances[place] = name, chance
+        candidate.triple = stated(site, (task, names[0], names[1]))
+    flags = stated.confirms(site, candidate.triple)
+    candidate.named = min(max(chance, _STATED * is_stated) for chance, is_stated in zip(chances, flags, strict=True))
+    if candidate.link > _SURE_LINK:
+        candidate.named = max(candidate.named, candidate.link)
 
 
 class Ranking:
@@ -100,7 +116,7 @@ class Ranking:
     def link(self, memory: Memory, forests: Forests) -> None:
         choices = [Choice.of(options, self._predict(forests, field)) for field, options in self.options.items()]
         self.links = link_features(self.sites, memory, self.beliefs, *choices) if len(choices) == 2 else None
-        self.options = {}
+        self.options, self.best_names = {}, [choice.best() for choice in choices]
         self.pending = {"link": self.links.columns} if self.links else {}
 
     def weigh(self, _: Memory, forests: Forests) -> None:
@@ -110,15 +126,14 @@ class Ranking:
 
     def conclude(self, memory: Memory, forests: Forests) -> None:
         if links := self.links:
+            stated = StatedNames(self.view, self.sites, memory)
+            by_field = np.transpose([links.columns["dataset_chance"], links.columns["metric_chance"]]).tolist()
             chances = (links.columns["link_chance"], self._predict(forests, "tuple"), self._predict(forests, "number"))
-            self.candidates = [
-                Candidate(self.sites[site], links.triples[triple], *map(float, row))
-                for site, triple, *row in zip(links.site, links.triple, *chances, strict=True)
-            ]
-        stated = StatedNames(self.view, self.sites, memory)
-        for candidate in self.candidates:
-            if candidate.listed < _GUESSED and candidate.number_listed > _SITE_FLOOR:
-                candidate.triple = stated(candidate.site, candidate.triple)
+            for site, triple, fields, *row in zip(links.site, links.triple, by_field, *chances, strict=True):
+                candidate = Candidate(self.sites[site], links.triples[triple], *map(float, row))
+                if max(candidate.listed, candidate.number_listed) > _SITE_FLOOR:
+                    _renamed(candidate, fields, [names[site] for names in self.best_names], stated)
+                self.candidates.append(candidate)
         self.links = None
         self.cues = cue_counts(self.view)
         self.is_review = is_review(self.view)

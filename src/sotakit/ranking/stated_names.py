@@ -69,6 +69,9 @@ class StatedNames:
             for name in names
         }
 
+    def _may_be_dataset(self, site: Site, header: str) -> bool:
+        return self._is_sure(header) or (site.scene, header) in self._among_datasets
+
     def _is_form_of(self, written: str, dataset: str) -> bool:
         """COCO is a form of COCO minival, and MSCOCO of COCO. MATH-500 and MathVista are none of MATH."""
         ours, theirs = key(written), key(dataset)
@@ -81,7 +84,7 @@ class StatedNames:
         for name in filter(None, map(self._as_dataset, reversed(site.lane.headers))):
             if self._is_form_of(name, guessed) or abbreviates(key(name), key(metric)):
                 return guessed
-            if self._is_sure(name) or (site.scene, name) in self._among_datasets:
+            if self._may_be_dataset(site, name):
                 return self.catalogue.names["dataset"].usual(name)
         in_rows = [n for n in map(self._as_dataset, (site.line.group, *site.line.labels)) if n and self._is_sure(n)]
         # A row may also name the data that its system was trained on, which the caption then does not.
@@ -116,3 +119,15 @@ class StatedNames:
         if site.cell is None:
             return guessed
         return guessed[0], self._dataset(site, *guessed[1:]), self._metric(site, guessed[2])
+
+    def confirms(self, site: Site, triple: Triple) -> tuple[bool, bool]:
+        """Whether the number's own headers, or else its caption, state the dataset; and the same for the metric."""
+        if site.cell is None:
+            return False, False
+        (_, dataset, metric), headers = triple, site.lane.headers
+        headed = list(filter(None, map(self._as_dataset, headers)))
+        is_captioned = key(dataset) in key_counts(site.scene.caption[:300]) and self._is_sure(dataset)
+        is_headed = any(self._is_form_of(name, dataset) and self._may_be_dataset(site, name) for name in headed)
+        written = [word for header in headers for word in _metrics_in(header)] or _metrics_in(site.scene.caption)[:1]
+        is_header = is_name_like(metric) and metric in map(tidy, headers[-1:])
+        return is_headed or is_captioned, is_header or any(self._is_word_for(word, metric) for word in written)
