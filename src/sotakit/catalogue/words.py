@@ -37,6 +37,12 @@ def key_counts(text: str, longest: int = LONGEST_KEY) -> Counter[str]:
     return run_counts(words(text), longest)
 
 
+@lru_cache(maxsize=5_000)
+def keys_in(text: str) -> frozenset[str]:
+    """For a header, label or caption, which every stage asks about."""
+    return frozenset(key_counts(text))
+
+
 def run_counts(single: list[str], longest: int) -> Counter[str]:
     runs = single
     counts = Counter(single)
@@ -57,6 +63,7 @@ def abbreviates(short: str, name: str) -> bool:
     )
 
 
+@lru_cache(maxsize=20_000)
 def tidy(text: str) -> str:
     """A header or label as a name: without citations, arrows and footnote marks."""
     text = _DECORATION.sub("", _CITATION.sub("", text))

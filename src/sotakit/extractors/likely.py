@@ -2,11 +2,12 @@
 
 from sotakit.paper import Result
 
-# Tuned for F1 on out-of-fold predictions for the training papers. Each threshold is a floor and a share of the
+# F1 is flat around these, on out-of-fold predictions and on the dev sets. Each threshold is a floor and a share of the
 # paper's best confidence, since on a benchmark that the catalogue lacks every confidence is low.
-_SUBMITTED = (0.06, 0.25)
-_NUMBER_WEIGHT, _BARE_WEIGHT = 0.4, 0.7
+_SUBMITTED = (0.03, 0.25)
+_NUMBER_WEIGHT, _BARE_WEIGHT = 0.15, 0.45
 _SHOWN_TUPLE, _SHOWN_NUMBER = (0.06, 0.2), (0.1, 0.15)
+_BARE_BAR = 1.5  # a benchmark without its score must be likelier to be worth a line
 _SOME_SUPPORT, _CLEAR_SUPPORT = 0.15, 0.3
 _SURE = 0.25  # outweighs a place whose words do not confirm the names
 
@@ -50,7 +51,11 @@ def _trustworthy(own: list[Result]) -> list[Result]:
     backed = [
         r for r in own if (r.support or 1) >= _SOME_SUPPORT and (r.grounding != "elsewhere" or r.confidence > _SURE)
     ]
-    likely = (r for r in backed if min(r.confidence, _worth(r)) >= whole or (r.score_confidence or 0) >= number)
+    likely = (
+        r
+        for r in backed
+        if r.confidence >= whole * (1 if r.score else _BARE_BAR) or (r.score_confidence or 0) >= number
+    )
     shown = {result.id: result for result in likely}
     covered = set(map(_column, shown.values()))
     for result in sorted(backed, key=_worth, reverse=True):

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from sotakit.catalogue import Catalogue, Field
 from sotakit.catalogue.metrics import families_of
-from sotakit.catalogue.words import abbreviates, chunks, key, key_counts, tidy
+from sotakit.catalogue.words import abbreviates, chunks, key, keys_in, tidy
 from sotakit.extractors.naming import loose_keys
 from sotakit.ranking.sites import Lane
 
@@ -23,8 +23,8 @@ _ABBREVIATED, _AKIN = 0.6, 0.4
 
 @lru_cache(maxsize=5_000)
 def _keys_in(text: str) -> frozenset[str]:
-    found = key_counts(text)
-    return frozenset(found).union(_SAME[word] for word in found.keys() & _SAME.keys())
+    found = keys_in(text)
+    return found.union(_SAME[word] for word in _SAME.keys() & found)
 
 
 @lru_cache(maxsize=5_000)

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 
 from sotakit.catalogue import Catalogue, Field, Names
 from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
-from sotakit.catalogue.words import chunks, key, key_counts, tidy
+from sotakit.catalogue.words import chunks, key, key_counts, keys_in, tidy
 from sotakit.ranking.agreement import Agreement
 from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
 from sotakit.ranking.index import Floats, Ints, hashed
@@ -77,7 +77,7 @@ def _covers(sites: list[Site], names: list[str], catalogue: Catalogue, field: Fi
         texts, places = numbered([text_of(site) for site in sites])
         matrix = np.zeros((len(texts), len(names)), np.float32)
         for row, text in zip(matrix, texts, strict=True):
-            for part in sorted(key_counts(text).keys() & shares.keys()):
+            for part in sorted(shares.keys() & keys_in(text)):
                 for place, share in shares[part]:
                     row[place] += share
         covers[zone] = np.where(matrix < 10, np.minimum(matrix, 1), 1.5).round(3)[places]
@@ -171,7 +171,7 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
         offered += datasets_in_label(text)
     for text in dict.fromkeys(t for site in sites for t in (site.scene.caption, site.scene.heading)):
         offered += datasets_in_prose(text, cues)
-        offered += sorted(n for n in key_counts(text).keys() & known.by_key.keys() if len(n) > 3)
+        offered += sorted(n for n in keys_in(text) if len(n) > 3 and n in known.by_key)
     offered += datasets_in_prose(view.texts["title"], cues)
     likely = [name for name, _ in prior.most_common(25)]
     offered = [cues.spelling.get(key(name), name) for name in offered if len(key(name)) > 1]

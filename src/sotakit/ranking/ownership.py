@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from sotakit.catalogue.metrics import METRIC_WORD
-from sotakit.catalogue.words import key, key_counts, tidy
+from sotakit.catalogue.words import key, keys_in, tidy
 from sotakit.paper import Paper
 from sotakit.ranking.tagged_names import TaggedNames
 
@@ -68,7 +68,7 @@ class OwnNames:
 
     def strength(self, label: str) -> int:
         """How strongly `label` names the paper's system; 0 if it does not."""
-        keys = key_counts(label[:200])
+        keys = keys_in(label[:200]) if self._keys else ()
         return max((count for name, count in self._keys.items() if name in keys), default=0)
 
     def model_name(self, labels: list[str]) -> str | None:

@@ -28,7 +28,8 @@ _USUAL_SITES, _MOST_SITES = 110, 400  # only likely sites count beyond the usual
 _SITE_FLOOR, _LIKELY_SITE = 0.015, 0.05
 _OWN_BONUS = 3
 _GUESSED = 0.2  # a tuple below this chance yields to what its table says
-_UNLIKELY_NAME, _STATED, _SURE_LINK = 0.05, 0.4, 0.45
+_UNLIKELY_NAME, _STATED, _SURE_LINK, _UNEXPLAINED = 0.05, 0.4, 0.45, 0.3
+_HOPELESS = 0.03  # no decision takes a candidate whose chances are both below this
 _SURE_TASK, _UNKNOWN_TASK = 0.3, 0.12
 
 
@@ -54,6 +55,8 @@ def _renamed(candidate: Candidate, chances: list[float], best: list[tuple[str, f
     candidate.named = min(max(chance, _STATED * is_stated) for chance, is_stated in zip(chances, flags, strict=True))
     if candidate.link > _SURE_LINK:
         candidate.named = max(candidate.named, candidate.link)
+    if candidate.listed < _GUESSED and not stated.explains(site, candidate.triple):
+        candidate.named *= _UNEXPLAINED
 
 
 class Ranking:
@@ -131,7 +134,7 @@ class Ranking:
             chances = (links.columns["link_chance"], self._predict(forests, "tuple"), self._predict(forests, "number"))
             for site, triple, fields, *row in zip(links.site, links.triple, by_field, *chances, strict=True):
                 candidate = Candidate(self.sites[site], links.triples[triple], *map(float, row))
-                if max(candidate.listed, candidate.number_listed) > _SITE_FLOOR:
+                if max(candidate.listed, candidate.number_listed) >= _HOPELESS:
                     _renamed(candidate, fields, [names[site] for names in self.best_names], stated)
                 self.candidates.append(candidate)
         self.links = None

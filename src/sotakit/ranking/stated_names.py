@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from sotakit.catalogue import Triple
 from sotakit.catalogue.metrics import METRIC_WORD, families_of
-from sotakit.catalogue.words import abbreviates, key, key_counts, tidy, words
+from sotakit.catalogue.words import abbreviates, key, keys_in, tidy, words
 from sotakit.ranking.index import hashed
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.new_names import dataset_name
@@ -20,6 +20,7 @@ _FAMILIAR_SHARE = 0.2  # of the headers side by side, for the rest to be dataset
 _SPLIT = re.compile(r"(?i)[-_ ]*\(?\b(?:test|val|validation|dev|train|ood|iid)\b.*")
 _CUT_OFF = re.compile(r"(?i)\b[a-z][a-z-]{0,8} ?@ ?\d+(?![\d.])")
 _VAGUE = re.compile(r"(?i)err|top|rank|acc")  # papers call many a metric so
+_NEUTRAL = frozenset({"test", "val", "dev", "set", "avg", "average", "mean", "all", "overall", "score", "acc", "top"})
 _USUAL_HEADER = 0.1  # how often a header must have stood over a metric to be a word for it
 
 
@@ -88,7 +89,7 @@ class StatedNames:
                 return self.catalogue.names["dataset"].usual(name)
         in_rows = [n for n in map(self._as_dataset, (site.line.group, *site.line.labels)) if n and self._is_sure(n)]
         # A row may also name the data that its system was trained on, which the caption then does not.
-        captioned = [name for name in in_rows if key(name) in key_counts(site.scene.caption)]
+        captioned = [name for name in in_rows if key(name) in keys_in(site.scene.caption)]
         if captioned and not any(self._is_form_of(name, guessed) for name in in_rows):
             return self.catalogue.names["dataset"].usual(captioned[0])
         return guessed
@@ -126,8 +127,16 @@ class StatedNames:
             return False, False
         (_, dataset, metric), headers = triple, site.lane.headers
         headed = list(filter(None, map(self._as_dataset, headers)))
-        is_captioned = key(dataset) in key_counts(site.scene.caption[:300]) and self._is_sure(dataset)
+        is_captioned = key(dataset) in keys_in(site.scene.caption) and self._is_sure(dataset)
         is_headed = any(self._is_form_of(name, dataset) and self._may_be_dataset(site, name) for name in headed)
         written = [word for header in headers for word in _metrics_in(header)] or _metrics_in(site.scene.caption)[:1]
         is_header = is_name_like(metric) and metric in map(tidy, headers[-1:])
         return is_headed or is_captioned, is_header or any(self._is_word_for(word, metric) for word in written)
+
+    def explains(self, site: Site, triple: Triple) -> bool:
+        """Whether the names account for the innermost header, which may be a class, a subset or a cost instead."""
+        leaf = tidy(site.lane.leaf)
+        if site.cell is None or set(words(leaf)) <= _NEUTRAL.union(words(" ".join(triple))):
+            return bool(leaf)
+        is_metric_alone = not METRIC_WORD.sub("", leaf).strip(" .") or not _metrics_in(leaf)
+        return self._is_form_of(leaf, triple[1]) or (is_metric_alone and self._is_word_for(leaf, triple[2]))
