@@ -7,6 +7,7 @@ from publishing import ner_paper
 
 import sotakit
 from sotakit.extractors.claim import Claim
+from sotakit.extractors.likely import worth_showing
 from sotakit.extractors.model import TablesModel
 from sotakit.paper.numbers import first_value
 from sotakit.ranking.stated_names import StatedNames
@@ -67,3 +68,44 @@ def test_only_a_submission_has_the_usual_form(prompted, server, tmp_path):
     for as_printed, score in ((False, "'93.4'"), (True, "'0.934'")):
         with zipfile.ZipFile(sotakit.submit(run, tmp_path / "s.zip", as_printed=as_printed)) as archive:
             assert score in archive.read("a/annotations.json").decode()
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "is_explained"),
+    [
+        ("Acc.", ("Rooms", "Accuracy"), True),
+        ("Rooms test", ("Rooms", "Accuracy"), True),
+        ("HM", ("Rooms", "Harmonic mean"), True),
+        ("Scullery", ("Rooms", "Accuracy"), False),
+        ("Scullery Acc", ("Rooms", "Accuracy"), False),
+        ("Train time", ("Rooms", "Number of params"), False),
+    ],
+)
+def test_a_header_that_the_names_leave_unexplained(latex, header, names, is_explained):
+    view = View(latex(rf"Text. \begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"))
+    stated = StatedNames(view, view.sites, TablesModel.of().bundle.memory)
+    assert stated.explains(view.sites[0], ("Task", *names)) == is_explained
+
+
+def test_what_is_shown_follows_support_and_not_only_confidence():
+    def result(dataset, score, confidence, support):
+        return sotakit.Result(
+            score, "Task", dataset, "F1", score, None, True, confidence, "exact", None, support=support
+        )
+
+    results = [
+        result("Rooms", "1.1", 0.6, 0.9),
+        result("Guessed", "2.2", 0.4, 0.05),
+        result("New", "3.3", 0.02, 0.5),
+        result("New", "4.4", 0.01, 0.5),
+        result("Faint", "5.5", 0.01, 0.2),
+    ]
+    assert [shown.score for shown in worth_showing(results)] == ["1.1", "3.3"]
+
+
+def test_scores_under_one_picture_are_not_backed(tmp_path):
+    paper = ner_paper("Net", "93.4")
+    pictured = paper.replace("\\caption{", "\\caption{Qualitative results. ")
+    run = sotakit.extract(write(tmp_path / "papers", {"a.tex": paper, "b.tex": pictured}), tmp_path / "run", jobs=1)
+    usual, doubted = (next(r.support for r in run.answers[name].results if r.score == "93.4") for name in "ab")
+    assert doubted < 0.15 < usual

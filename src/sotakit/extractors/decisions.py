@@ -1,5 +1,6 @@
 """From a paper's ranking to its claims: whether it has results at all, and which names each number gets."""
 
+import re
 from collections.abc import Mapping
 
 from sotakit.catalogue import Triple
@@ -15,6 +16,8 @@ _BEST_NUMBER = 0.1  # a paper whose likeliest number is below this gets no score
 _TUPLE_FLOOR, _NUMBER_FLOOR, _OWN_NUMBER_FLOOR = 0.03, 0.1, 0.04
 _CLEAR_BENCHMARK = 0.2
 _CLEAR_SCORE = 0.15
+_MOST_CITATIONS = 3  # with more, many systems are stacked in one cell
+_ONE_EXAMPLE = re.compile(r"(?i)(?:visual|qualitative) (?:comparison|result)")  # its scores are for one picture
 
 
 def _is_someone_elses(site: Site) -> bool:
@@ -83,6 +86,8 @@ def _support(candidate: Candidate, with_own_line: set[Scene]) -> float:
     """Curators leave out true results, so what to show is another question than what they would list."""
     site = candidate.site
     row = 1 if site.line.is_own else min(1, (1 if site.scene in with_own_line else 2.5) * candidate.number_listed)
+    if len(site.line.citations) > _MOST_CITATIONS or _ONE_EXAMPLE.match(site.scene.caption):
+        row = 0
     return max(round(candidate.named * row, 2), 0.01)
 
 
