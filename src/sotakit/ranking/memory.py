@@ -67,7 +67,8 @@ class Memory:
     @cached_property
     def name_word_weights(self) -> Floats:
         """Rare words weigh most. The last weight is that of a word in no name."""
-        return 1 / np.log(3 + np.array([*self.catalogue.word_uses.values(), 0], np.float32))
+        weights: Floats = 1 / np.log(3 + np.array([*self.catalogue.word_uses.values(), 0], np.float32))
+        return weights
 
     @cached_property
     def task_heads(self) -> Counter[str]:
