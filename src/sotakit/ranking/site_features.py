@@ -194,6 +194,7 @@ def _standing(columns: Columns, sites: list[Site], scene: Ints, line: Ints, lane
     _, same_label = numbered([key(site.line.label) or id(site.line) for site in sites])
     _, same_number = numbered([digits_of(site.number) for site in sites])
     is_long = columns["digits"] > 2
+    own_elsewhere = (group_sum(own, same_number) - own) * is_long
     first_line = -group_max(-line, scene)
     line_count = group_max(line, scene) - first_line + 1
     per_line, per_scene = columns["line_size"], group_sum(np.ones(len(sites)), scene)
@@ -225,10 +226,10 @@ def _standing(columns: Columns, sites: list[Site], scene: Ints, line: Ints, lane
         "line_repeated": group_sum(columns["in_tables"] > 1, line) / per_line,
         "label_recurs": group_sum(1 / per_line, same_label),
         "label_prominence": prominence / (group_max(prominence, scene) + 1),
-        "own_elsewhere": (group_sum(own, same_number) - own) * is_long,
+        "own_elsewhere": own_elsewhere,
         "cited_elsewhere": (group_sum(columns["cited"], same_number) - columns["cited"]) * is_long,
         "bold_elsewhere": (group_sum(bold, same_number) - bold) * is_long,
-        "line_own_elsewhere": group_sum((group_sum(own, same_number) > own) * is_long, line) / per_line,
+        "line_own_elsewhere": group_sum(own_elsewhere > 0, line) / per_line,
         "label_best": group_sum(rank == 0, same_label) / group_sum(np.ones(len(sites)), same_label),
         "lane_bold": group_sum(bold, lane),
         "lane_own": group_sum(own, lane),

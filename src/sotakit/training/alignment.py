@@ -21,13 +21,12 @@ class Gold:
     at: dict[Site, list[Triple]] = field(default_factory=dict)  # every plausible place of each score
     best: dict[Site, list[Triple]] = field(default_factory=dict)  # the likeliest place of each
 
-    def lists(self, triple: Triple, value: float, *, rescaled: bool) -> bool:
-        scales = _SCALES if rescaled else (1,)
-        return any(names == triple and _equal(score, value, scales) for names, score in self.scores)
+    def lists(self, triple: Triple, value: float) -> bool:
+        return any(names == triple and _equal(score, value) for names, score in self.scores)
 
 
-def _equal(score: float, value: float, scales: tuple[float, ...]) -> bool:
-    return any(math.isclose(score, value * scale, rel_tol=1e-9) for scale in scales)
+def _equal(score: float, value: float) -> bool:
+    return any(math.isclose(score, value * scale, rel_tol=1e-9) for scale in _SCALES)
 
 
 @lru_cache(maxsize=2_000)
@@ -54,7 +53,7 @@ def align(entries: list[Entry], sites: list[Site]) -> Gold:
             gold.scores.append((entry[:3], number.value))
             near = by_digits[digits_of(number)]
             found = [site for site in near if site.number.value == number.value]
-            found = found or [site for site in near if _equal(number.value, site.number.value, _SCALES)]
+            found = found or [site for site in near if _equal(number.value, site.number.value)]
             matches.append((entry[:3], digits_of(number), found))
     support = Counter(line for line, _ in {(site.line, digits) for _, digits, found in matches for site in found})
 

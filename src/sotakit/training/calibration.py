@@ -33,7 +33,7 @@ def calibrate(pupils: Iterable[Pupil], half_forests: tuple[Mapping[str, Forest],
         gold = pupil.gold
         scored, bare = choose(pupil.ranking, pupil.ranking.has_results(half_forests[pupil.half]))
         for candidate in scored:
-            is_listed = gold.lists(candidate.triple, candidate.site.number.value, rescaled=True)
+            is_listed = gold.lists(candidate.triple, candidate.site.number.value)
             outcomes["tuple"].append((candidate.listed, is_listed))
             outcomes["number"].append((candidate.number_listed, candidate.site in gold.at))
         outcomes["benchmark"] += [(chance, triple in gold.triples) for triple, chance in bare]

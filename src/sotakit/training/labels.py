@@ -85,7 +85,7 @@ def _tuple(ranking: Ranking, gold: Gold) -> Labels:
     links = ranking.links
     assert links is not None
     pairs = zip(links.site, links.triple, strict=True)
-    targets = [gold.lists(links.triples[t], ranking.sites[site].number.value, rescaled=True) for site, t in pairs]
+    targets = [gold.lists(links.triples[t], ranking.sites[site].number.value) for site, t in pairs]
     return _plain(targets, _paper_weight(gold))
 
 
