@@ -59,7 +59,7 @@ def cases(fitting: CrossFitting) -> Iterator[Case]:
     namers = [Namer(memory.catalogue) for memory in fitting.fold_memories]
     for pupil in fitting.pupils():
         ranking, paper, namer = pupil.ranking, read_paper(pupil.example.source), namers[pupil.example.fold]
-        claims = decide(ranking, ranking.has_results(fitting.half_forests[pupil.half]), calibration)
+        claims = decide(ranking, fitting.half_forests[pupil.half], calibration)
         chances = {candidate.site: candidate.number_listed for candidate in ranking.candidates}
         results = Grounder(paper, chances, namer).ground(claims)
         yield Case(pupil, paper, namer, Answer(paper.id, "results" if results else "unanswerable", results=results))

@@ -51,8 +51,9 @@ class Names:
     def weighted_chunks(self, name: str) -> list[tuple[str, float]]:
         """A name's parts with shares that sum to 1. Rare and leading parts weigh most."""
         parts = chunks(name)
-        weights = [(2 if at == 0 else 1) / math.log(3 + self._chunk_uses[part]) for at, part in enumerate(parts)]
-        return [(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)]
+        weights = [(2 if at == 0 else 1) / math.log(3 + self._chunk_uses.get(part, 0)) for at, part in enumerate(parts)]
+        total = sum(weights)
+        return [(part, weight / total) for part, weight in zip(parts, weights, strict=True)]
 
 
 @lru_cache(maxsize=50_000)

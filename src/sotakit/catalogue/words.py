@@ -2,11 +2,10 @@
 
 import itertools
 import re
-from collections import Counter
 from functools import lru_cache
 from operator import add
 
-_WORD = re.compile(r"[a-z]+(?![^\W\d_])|[^\W\d_]+|\d+")  # the first is only a faster case of the second
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _SPELLED = {"×": " x ", "→": " to ", "δ": " delta ", "ρ": " rho "}
 _CHUNK_BREAK = re.compile(r"[\s()/,:\[\]]+|(?<=[a-z]{3})[-_](?=[A-Za-z]{2})|(?<=[A-Z]{3})[-_](?=[A-Za-z]{3})")
 _CITATION = re.compile(r"\s?(?:\[[\d,;\s–-]{0,40}(?:\]|$)|\((?:[^()]{0,60}\D)?(?:19|20)\d\d[a-z]?\))")
@@ -18,7 +17,13 @@ def words(text: str) -> list[str]:
     if not text.isascii():
         for symbol, spelled in _SPELLED.items():
             text = text.replace(symbol, spelled)
-    return _WORD.findall(text.lower())
+    found = []
+    for token in text.lower().split():
+        if token.isalpha():  # as most are, and this takes half the time of matching them
+            found.append(token)
+        else:
+            found += _WORD.findall(token)
+    return found
 
 
 @lru_cache(maxsize=50_000)
@@ -32,24 +37,19 @@ def chunks(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(key, _CHUNK_BREAK.split(name)))))
 
 
-def key_counts(text: str, longest: int = LONGEST_KEY) -> Counter[str]:
-    """How often each key stands in `text`, as a run of up to `longest` whole words."""
-    return run_counts(words(text), longest)
+def runs_of(single: list[str], longest: int = LONGEST_KEY) -> list[str]:
+    """The key of each run of up to `longest` words, shortest first."""
+    runs, found = single, single.copy()
+    for length in range(1, min(longest, len(single))):
+        runs = list(map(add, runs, single[length:]))
+        found += runs
+    return found
 
 
 @lru_cache(maxsize=5_000)
-def keys_in(text: str) -> frozenset[str]:
+def keys_in(text: str, longest: int = LONGEST_KEY) -> frozenset[str]:
     """For a header, label or caption, which every stage asks about."""
-    return frozenset(key_counts(text))
-
-
-def run_counts(single: list[str], longest: int) -> Counter[str]:
-    runs = single
-    counts = Counter(single)
-    for length in range(1, min(longest, len(single))):
-        runs = list(map(add, runs, single[length:]))
-        counts.update(runs)
-    return counts
+    return frozenset(runs_of(words(text), longest))
 
 
 def abbreviates(short: str, name: str) -> bool:

@@ -7,7 +7,8 @@ from sotakit.catalogue import Triple
 from sotakit.extractors.claim import Claim
 from sotakit.ranking.bundle import Calibration
 from sotakit.ranking.sites import Line, Scene, Site, digits_of, site_offset
-from sotakit.ranking.stages import Candidate, Ranking
+from sotakit.ranking.stages import Candidate, Forests, Ranking
+from sotakit.ranking.view import View
 
 # Tuned on out-of-fold predictions for the training papers.
 _HAS_RESULTS = 0.65
@@ -52,29 +53,34 @@ def assign(candidates: list[Candidate]) -> list[Candidate]:
     return chosen
 
 
-def _speaks_of_results(ranking: Ranking) -> bool:
+def _speaks_of_results(view: View) -> bool:
     # A fragment may have lost the sentences that claim results; a whole paper has them.
-    if ranking.cues["claims"] or ranking.cues["findings"] or not ranking.view.has_abstract:
+    if not view.has_abstract or view.cues["claims"] or view.cues["findings"]:
         return True
-    cited = [site.line.cited for site in ranking.view.sites if site.cell]
-    return bool(ranking.cues["result_tables"]) and not (cited and all(cited))
+    cited = [site.line.cited for site in view.sites if site.cell]
+    return bool(view.cues["result_tables"]) and not (cited and all(cited))
 
 
-def _has_own_results(ranking: Ranking, scored: list[Candidate], gate: float) -> bool:
+def may_have_results(view: View) -> bool:
+    """False where no ranking could change the answer, as for many papers of other fields."""
+    return bool(view.sites) or _speaks_of_results(view)
+
+
+def _has_own_results(ranking: Ranking, scored: list[Candidate], forests: Forests) -> bool:
     """The gate learned from papers whose negatives are mostly not AI, so it is never the only judge."""
-    if ranking.is_review and not any(candidate.site.cell and candidate.site.line.ours for candidate in scored):
+    if ranking.view.is_review and not any(candidate.site.cell and candidate.site.line.ours for candidate in scored):
         return False
     if any(candidate.site.line.is_own and candidate.number_listed >= _SURE_OWN_NUMBER for candidate in scored):
         return True
-    return gate >= _HAS_RESULTS and (bool(scored) or _speaks_of_results(ranking))
+    return ranking.has_results(forests) >= _HAS_RESULTS and (bool(scored) or _speaks_of_results(ranking.view))
 
 
-def choose(ranking: Ranking, has_results: float) -> tuple[list[Candidate], list[tuple[Triple, float]]]:
+def choose(ranking: Ranking, forests: Forests) -> tuple[list[Candidate], list[tuple[Triple, float]]]:
     """The scored results, and the benchmarks that are clear although their score is not."""
     scored = assign(ranking.candidates)
     if max((candidate.number_listed for candidate in scored), default=0) < _BEST_NUMBER:
         scored = []
-    if not _has_own_results(ranking, scored, has_results):
+    if not _has_own_results(ranking, scored, forests):
         return [], []
     covered = {candidate.triple for candidate in scored if candidate.listed >= _CLEAR_SCORE}
     likeliest = ranking.named_benchmarks
@@ -91,8 +97,8 @@ def _support(candidate: Candidate, with_own_line: set[Scene]) -> float:
     return max(round(candidate.named * row, 2), 0.01)
 
 
-def decide(ranking: Ranking, has_results: float, calibration: Mapping[str, Calibration]) -> list[Claim]:
-    scored, bare = choose(ranking, has_results)
+def decide(ranking: Ranking, forests: Forests, calibration: Mapping[str, Calibration]) -> list[Claim]:
+    scored, bare = choose(ranking, forests)
     own = ranking.view.own
     with_own_line = {site.scene for site in ranking.sites if site.line.is_own}
     claims = [

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sotakit.catalogue import Catalogue
+from sotakit.catalogue import Catalogue, Field
 from sotakit.catalogue.metrics import families_of
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.name_match import Name
@@ -46,7 +46,14 @@ class Layout:
         heads = (site.lane.header for site in chances if site.cell)
         captions = (scene.caption for scene in self.rows if scene.table is not None)
         self.table_words = " . ".join(dict.fromkeys((*captions, *heads)))
-        self._metrics_under: dict[Lane, Floats] = {}
+        self._metrics_under: dict[tuple[str, ...], Floats] = {}
+        self._names: dict[tuple[str, ...], Name] = {}
+
+    def name(self, kind: Field, *forms: str) -> Name:
+        """Shared between claims, since it remembers what it has matched."""
+        if (kind, *forms) not in self._names:
+            self._names[kind, *forms] = Name(kind, list(forms), self.catalogue)
+        return self._names[kind, *forms]
 
     def is_cited_work(self, site: Site) -> bool:
         """A citation in a row may be a backbone's or a dataset's, so a likely row outweighs it, unless another
@@ -62,16 +69,16 @@ class Layout:
         number = self.catalogue.names["metric"].number.get(metric)
         if number is None or self._metric_headers is None:
             return 0
-        if lane not in self._metrics_under:
-            self._metrics_under[lane] = self._metric_headers.score(hashed(header_terms(lane)))
-        return min(float(self._metrics_under[lane][number]), 1)
+        if (terms := header_terms(lane)) not in self._metrics_under:
+            self._metrics_under[terms] = self._metric_headers.score(hashed(terms))
+        return min(float(self._metrics_under[terms][number]), 1)
 
 
 class Fit:
     def __init__(self, layout: Layout, said: Claim, named: Claim) -> None:
         self.layout, self.metric_name = layout, named.metric
-        self.dataset = Name("dataset", [said.dataset, named.dataset], layout.catalogue)
-        self.metric = Name("metric", [said.metric, named.metric], layout.catalogue)
+        self.dataset = layout.name("dataset", said.dataset, named.dataset)
+        self.metric = layout.name("metric", said.metric, named.metric)
         self._best_rows: dict[Scene, float] = {}
 
     def _by_header(self, lane: Lane) -> tuple[float, float]:

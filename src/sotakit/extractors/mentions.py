@@ -16,15 +16,19 @@ class Mentions:
     def __init__(self, paper: Paper, catalogue: Catalogue) -> None:
         self.paper, self.catalogue = paper, catalogue
         self._spans = [span for span in paper.spans if span.label in LABELS.values()]
-        self._lower = paper.text.lower()
+        self._lower = paper.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
         self._found: dict[tuple[str, int, int], tuple[int, int] | None] = {}
+
+    def _match(self, name: str, start: int, end: int) -> tuple[int, int] | None:
+        """Plain searches come first, as compiling a pattern and scanning with it are both slow."""
+        places = [self._lower.find(word, start, end) for word in words(name)[:3]]
+        matcher = pattern(name) if places and min(places) >= 0 else None
+        match = matcher.search(self.paper.text, places[0], end) if matcher else None
+        return match.span() if match else None
 
     def _search(self, name: str, start: int, end: int) -> tuple[int, int] | None:
         if (name, start, end) not in self._found:
-            matcher = pattern(name)
-            possible = matcher and all(word in self._lower for word in words(name)[:3])
-            match = matcher.search(self.paper.text, start, end) if matcher and possible else None
-            self._found[name, start, end] = match.span() if match else None
+            self._found[name, start, end] = self._match(name, start, end)
         return self._found[name, start, end]
 
     def _first(self, label: str, forms: list[str], regions: list[tuple[int, int]]) -> list[Span]:

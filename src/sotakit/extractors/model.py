@@ -76,6 +76,9 @@ class TablesModel:
     def grounder(self, paper: Paper, chances: Chances) -> Grounder:
         return Grounder(paper, chances, self.namer, self.bundle.memory.indexes.metric_headers)
 
-    def rank(self, paper: Paper) -> Ranking:
+    def view(self, paper: Paper) -> View:
         self.mark(paper)
-        return rank(View(paper), self.bundle.memory, self.bundle.forests)
+        return View(paper)
+
+    def rank(self, paper: Paper) -> Ranking:
+        return rank(self.view(paper), self.bundle.memory, self.bundle.forests)

@@ -48,6 +48,7 @@ class Name:
             self.parts.append([(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)])
         self.families = families_of(" . ".join(spellings)) if field == "metric" else frozenset()
         self._matches: dict[str, float] = {}
+        self._by_lane: dict[Lane, float] = {}
 
     def match(self, text: str) -> float:
         """From 0 to 1: how much of the name stands in `text`."""
@@ -58,6 +59,11 @@ class Name:
         return self._matches[text]
 
     def match_header(self, lane: Lane) -> float:
+        if lane not in self._by_lane:
+            self._by_lane[lane] = self._match_header(lane)
+        return self._by_lane[lane]
+
+    def _match_header(self, lane: Lane) -> float:
         if (found := self.match(lane.header)) >= _ABBREVIATED:
             return found
         shorts, families = _header_facts(tuple(lane.headers))

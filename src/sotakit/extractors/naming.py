@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 
 from sotakit.catalogue import Catalogue, Field
 from sotakit.catalogue.words import key
@@ -14,14 +15,15 @@ _FAR, _TOO_FAR = 30, 300  # a score this many times the usual one is on another 
 _ACRONYM = re.compile(r"(.+?) \(([^()]+)\)")
 
 
-def loose_keys(name: str) -> set[str]:
+@lru_cache(maxsize=5_000)
+def loose_keys(name: str) -> frozenset[str]:
     """`Word Error Rate (WER)` answers to either half, but `CoNLL 2003 (German)` only to the whole."""
     keys = {key(name), key(_FILLER.sub("", name))}
     if match := _ACRONYM.fullmatch(name):
         initials = "".join(word[0] for word in re.split(r"[\s-]+", match[1]) if word)
         if key(initials) == key(match[2]):
             keys |= {key(match[1]), key(match[2])}
-    return keys - {""}
+    return frozenset(keys - {""})
 
 
 class Namer:

@@ -57,6 +57,7 @@ class Number(NamedTuple):
         return _plain(self.text)
 
 
+@lru_cache(maxsize=20_000)
 def _plain(text: str) -> str:
     text = re.sub(r"[×·] ?10\^|E", "e", text).replace(" ", "")
     sign = "-" if text[0] in MINUS_SIGNS else ""

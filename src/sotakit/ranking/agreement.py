@@ -13,8 +13,8 @@ from operator import add
 import numpy as np
 
 from sotakit.catalogue.words import abbreviates, chunks, key, tidy, words
-from sotakit.ranking.features import Columns, numbered
-from sotakit.ranking.index import Floats
+from sotakit.ranking.features import Columns
+from sotakit.ranking.index import Floats, numbered
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.sites import Site
 from sotakit.ranking.terms import header_terms

@@ -9,8 +9,8 @@ import numpy as np
 
 from sotakit.catalogue import FIELDS, Field
 from sotakit.catalogue.words import key, words
-from sotakit.ranking.features import Columns, behind, columns_of, group_max, group_sum, numbered, take, top
-from sotakit.ranking.index import Floats, Ints, hashed
+from sotakit.ranking.features import Columns, behind, columns_of, group_max, group_sum, take, top
+from sotakit.ranking.index import Floats, Ints, hashed, numbered
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.terms import baseline_terms, header_terms, topic_terms, value_terms
 from sotakit.ranking.view import ZONES, View
@@ -24,7 +24,7 @@ _FUNCTION_WORD = re.compile(
 )
 
 
-def _mentions(view: View, memory: Memory, field: Field, present: dict[str, set[str]]) -> Columns:
+def _mentions(view: View, memory: Memory, field: Field, present: dict[str, frozenset[str]]) -> Columns:
     """For every name of a field: how often, and how completely, each zone of the paper has it."""
     table = memory.tables[field]
     columns: Columns = {"uses": table.uses, "reliability": table.reliability}
@@ -66,15 +66,16 @@ def _column_matches(view: View, memory: Memory) -> Columns:
     indexes = memory.indexes
     lanes = list(dict.fromkeys(site.lane for site in view.sites if site.cell))[:_LANES]
     values, baselines, headers, joint = np.zeros((4, len(memory.papers)), np.float32)
-    crowd = np.sqrt(memory.known_values[:-1] + 10)
-    for lane in lanes:
-        by_value = indexes.values.score(hashed(value_terms(lane))) / crowd
-        by_header = indexes.headers.score(hashed(header_terms(lane)))
-        by_baseline = indexes.baselines.score(hashed(baseline_terms(lane)))
-        np.maximum(values, by_value, out=values)
-        np.maximum(baselines, by_baseline, out=baselines)
+    lane, row, by_value = indexes.values.matches(list(map(value_terms, lanes)))
+    by_value /= np.sqrt(memory.known_values[row] + 10)
+    np.maximum.at(values, row, by_value)
+    np.maximum.at(baselines, *indexes.baselines.matches(list(map(baseline_terms, lanes)))[1:])
+    distinct, header = numbered(list(map(header_terms, lanes)))
+    for place, terms in enumerate(distinct):
+        by_header = indexes.headers.score(hashed(terms))
         np.maximum(headers, by_header, out=headers)
-        np.maximum(joint, by_header * by_value, out=joint)
+        under = np.flatnonzero(header[lane] == place)
+        np.maximum.at(joint, row[under], by_header[row[under]] * by_value[under])
     return {"column_values": values, "column_baselines": baselines, "column_headers": headers, "column_joint": joint}
 
 
@@ -127,7 +128,7 @@ def _peak(values: Floats, groups: Ints, size: int) -> Floats:
 
 
 def propose(view: View, memory: Memory) -> Proposals:
-    present = {zone: set(filter(memory.vocabulary.__contains__, view.keys[zone])) for zone in ZONES}
+    present = {zone: memory.vocabulary.intersection(view.keys[zone]) for zone in ZONES}
     mentions = {field: _mentions(view, memory, field, present) for field in FIELDS}
     of = {field: memory.tables[field].of_benchmark for field in FIELDS}
     signals, task_votes = _neighbour_votes(view, memory)

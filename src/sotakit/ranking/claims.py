@@ -1,10 +1,10 @@
 """Whether a paper's words claim experimental results of its own. None of these cues is about a topic."""
 
 import re
+from collections.abc import Mapping
 from itertools import islice
 
 from sotakit.catalogue.metrics import METRIC_WORD
-from sotakit.ranking.view import View
 
 
 def _word(*choices: str) -> str:
@@ -54,9 +54,9 @@ _REVIEW_ABSTRACT = re.compile(
 )
 
 
-def cue_counts(view: View) -> dict[str, float]:
-    front, body = view.texts["abstract"].lower(), view.texts["body"].lower()
-    captions = view.texts["captions"]
+def cue_counts(texts: Mapping[str, str]) -> dict[str, float]:
+    front, body = texts["abstract"].lower(), texts["body"].lower()
+    captions = texts["captions"]
     return {
         "result_captions": len(_RESULT_CAPTION.findall(captions)) + len(METRIC_WORD.findall(captions)),
         **{f"front_{name}": len(pattern.findall(front)) for name, pattern in _PATTERNS.items()},
@@ -64,12 +64,12 @@ def cue_counts(view: View) -> dict[str, float]:
     }
 
 
-def is_review(view: View) -> bool:
+def is_review(title: str, abstract: str) -> bool:
     """A survey, review or position paper, whose tables quote other people's numbers."""
-    if _REVIEW_TITLE.search(view.texts["title"]):
+    if _REVIEW_TITLE.search(title):
         return True
-    abstract = view.texts["abstract"].lower()
+    abstract = abstract.lower()
     is_original = any(_PATTERNS[cue].search(abstract) for cue in ("claims", "findings", "measures")) or (
         bool(_PATTERNS["proposes"].search(abstract)) and "survey" not in abstract
     )
-    return view.has_abstract and bool(_REVIEW_ABSTRACT.search(abstract)) and not is_original
+    return bool(_REVIEW_ABSTRACT.search(abstract)) and not is_original

@@ -1,6 +1,7 @@
 """Named feature columns. Models ask for columns by name, so a stored model keeps working when more are added."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ Columns = dict[str, NDArray[Any]]
 def columns_of(rows: Sequence[Mapping[str, float]]) -> Columns:
     if not rows:
         return {}
-    matrix = np.array([list(row.values()) for row in rows], np.float32)
-    return dict(zip(rows[0], matrix.T, strict=True))
+    values = np.fromiter(chain.from_iterable(row.values() for row in rows), np.float32)
+    return dict(zip(rows[0], values.reshape(len(rows), -1).T, strict=True))
 
 
 def take(columns: Columns, rows: Ints, prefix: str = "") -> Columns:
@@ -23,19 +24,14 @@ def take(columns: Columns, rows: Ints, prefix: str = "") -> Columns:
 
 
 def matrix_of(columns: Columns, names: Sequence[str]) -> Floats:
-    return np.stack([columns[name] for name in names], axis=1, dtype=np.float32, casting="unsafe")
-
-
-def numbered(items: Sequence[Any]) -> tuple[list[Any], Ints]:
-    """The distinct items, and for each item its place among them."""
-    places: dict[Any, int] = {}
-    numbers = np.array([places.setdefault(item, len(places)) for item in items], int)
-    return list(places), numbers
+    return np.ascontiguousarray(np.array([columns[name] for name in names], np.float32).T)
 
 
 def top(scores: Floats, count: int, floor: float = 0.0) -> Ints:
     """The places of the highest scores above `floor`, best first."""
-    above = np.flatnonzero(scores > floor)
+    above = (scores > floor).nonzero()[0]
+    if len(above) > 4 * count:
+        above = above[scores[above] >= np.partition(scores[above], -count)[-count]]
     return above[np.argsort(-scores[above], kind="stable")[:count]]
 
 
@@ -63,4 +59,5 @@ def group_rank(values: NDArray[Any], groups: Ints) -> Ints:
 
 def behind(columns: Columns, names: Sequence[str], groups: Ints) -> Columns:
     """How far each row is behind the best of its group, for each of the named columns."""
-    return {f"{name}_behind": group_max(np.nan_to_num(columns[name]), groups) - columns[name] for name in names}
+    filled = np.nan_to_num(np.array([columns[name] for name in names], np.float32))
+    return {f"{name}_behind": group_max(row, groups) - columns[name] for name, row in zip(names, filled, strict=True)}

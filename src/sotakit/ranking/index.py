@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,12 @@ Bag = Mapping[str, float]
 
 def hashed(terms: Iterable[str]) -> NDArray[np.uint32]:
     return np.fromiter(map(zlib.crc32, map(str.encode, terms)), np.uint32)
+
+
+def numbered(items: Sequence[Any]) -> tuple[list[Any], Ints]:
+    """The distinct items, and for each item its place among them."""
+    places = dict(zip(dict.fromkeys(items), count()))
+    return list(places), np.fromiter(map(places.__getitem__, items), int, len(items))
 
 
 class TermIndex:
@@ -84,16 +91,29 @@ class TermIndex:
         products = self.weights[entries] if weights is None else self.weights[entries] * weights[asked]
         return np.bincount(self.rows[entries], products, self.row_count).astype(np.float32)
 
-    def score_rows(self, queries: Sequence[Iterable[str]], rows: Ints) -> Floats:
+    def matches(self, queries: Sequence[Sequence[str]]) -> tuple[Ints, Ints, Floats]:
+        """Each query and row that share a term, with the summed weights. For terms that few rows have."""
+        owners = np.repeat(np.arange(len(queries)), list(map(len, queries)))
+        asked, entries = self._hits(hashed(chain.from_iterable(queries)))
+        pairs, places = np.unique(owners[asked] * self.row_count + self.rows[entries], return_inverse=True)
+        return *np.divmod(pairs, self.row_count), np.bincount(places, self.weights[entries]).astype(np.float32)
+
+    def score_rows(self, queries: Iterable[Sequence[str]], rows: Ints) -> Floats:
         """The summed weights of each query's terms in each of `rows`. A row of -1 scores 0."""
-        hashes = [hashed(query) for query in queries]
-        owners = np.repeat(np.arange(len(queries)), [len(terms) for terms in hashes])
-        asked, entries = self._hits(np.concatenate([*hashes, np.zeros(0, np.uint32)]))
-        unique, places = np.unique(rows, return_inverse=True)
-        column = np.full(self.row_count + 1, -1)
-        column[unique] = np.arange(len(unique))
+        # The numbers of a table repeat their queries, and its queries their terms, so each is looked up once.
+        distinct, query = numbered(list(map(tuple, queries)))
+        terms, term = numbered(list(chain.from_iterable(distinct)))
+        asked, entries = self._hits(hashed(terms))
+        column = np.full(self.row_count + 1, -1, np.int32)
+        column[rows] = np.arange(len(rows))
         columns = column[self.rows[entries]]
-        wanted = columns >= 0
-        cells = owners[asked[wanted]] * len(unique) + columns[wanted]
-        sums = np.bincount(cells, self.weights[entries[wanted]], len(queries) * len(unique))
-        return sums.reshape(len(queries), len(unique))[:, places].astype(np.float32)
+        wanted = np.flatnonzero(columns >= 0)
+        used, place = np.unique(asked[wanted], return_inverse=True)
+        weights = np.zeros((len(used), len(rows)))
+        np.add.at(weights, (place, columns[wanted]), self.weights[entries[wanted]].astype(float))
+        place_of_term = np.full(len(terms), len(used))
+        place_of_term[used] = np.arange(len(used))
+        cells = np.repeat(np.arange(len(distinct)), list(map(len, distinct))) * (len(used) + 1) + place_of_term[term]
+        counts = np.bincount(cells, minlength=len(distinct) * (len(used) + 1)).reshape(len(distinct), len(used) + 1)
+        sums: Floats = (counts[:, :-1].astype(float) @ weights).astype(np.float32)
+        return sums[:, column[rows]][query]

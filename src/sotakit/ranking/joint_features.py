@@ -3,8 +3,8 @@
 import numpy as np
 
 from sotakit.catalogue.words import key
-from sotakit.ranking.features import Columns, group_max, group_rank, group_sum, numbered, take
-from sotakit.ranking.index import Floats
+from sotakit.ranking.features import Columns, group_max, group_rank, group_sum, take
+from sotakit.ranking.index import Floats, numbered
 from sotakit.ranking.link_features import Links
 from sotakit.ranking.sites import Site, digits_of
 

@@ -8,8 +8,8 @@ import numpy as np
 from sotakit.catalogue import Triple
 from sotakit.catalogue.words import key
 from sotakit.ranking.agreement import Agreement
-from sotakit.ranking.features import Columns, behind, columns_of, group_max, numbered, take, top
-from sotakit.ranking.index import Floats, Ints
+from sotakit.ranking.features import Columns, behind, columns_of, group_max, take, top
+from sotakit.ranking.index import Floats, Ints, numbered
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.name_features import Options
 from sotakit.ranking.sites import Site, digits_of

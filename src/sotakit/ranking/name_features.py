@@ -1,20 +1,21 @@
 """Features for the questions: given that a number is a result, what is its dataset, and what is its metric?"""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
 from sotakit.catalogue import Catalogue, Field, Names
-from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD
-from sotakit.catalogue.words import chunks, key, key_counts, keys_in, tidy
+from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD, families_of
+from sotakit.catalogue.words import chunks, key, keys_in, tidy
 from sotakit.ranking.agreement import Agreement
-from sotakit.ranking.features import Columns, behind, columns_of, numbered, take, top
-from sotakit.ranking.index import Floats, Ints, hashed
+from sotakit.ranking.features import Columns, behind, columns_of, take, top
+from sotakit.ranking.index import Floats, Ints, hashed, numbered
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.new_names import (
     datasets_among_headers,
@@ -89,37 +90,50 @@ def _covers(sites: list[Site], names: list[str], catalogue: Catalogue, field: Fi
 def _captioned_on(sites: list[Site], names: list[str]) -> Floats:
     """Sites by names: whether the caption says `on` the name, and does so before it speaks of training."""
     captions, places = numbered([site.scene.caption for site in sites])
-    heads = (key_counts(re.split(r"(?i)train", caption[:300])[0], 6) for caption in captions)
+    heads = (keys_in(re.split(r"(?i)train", caption[:300])[0], 6) for caption in captions)
     forms = [("on" + lead, "onthe" + lead) for name in names for lead in (chunks(name) or ("",))[:1]]
     return np.array([[on in keys or on_the in keys for on, on_the in forms] for keys in heads], np.float32)[places]
 
 
-def _name_row(name: str, field: Field, view: View, memory: Memory, prior: Counter[str]) -> dict[str, float]:
-    known, table = memory.catalogue.names[field], memory.tables[field]
-    number = known.number.get(name)
-    parts = known.weighted_chunks(name)
+@lru_cache(maxsize=20_000)
+def _looks(name: str) -> dict[str, float]:
     return {
-        "prior": prior[name],
-        "uses": known.uses[name],
-        "spelling_share": known.uses[name] / (1 + sum(known.uses[other] for other in known.spellings(name))),
-        "reliability": math.nan if number is None else table.reliability[number],
-        "lead_reliability": math.nan if number is None else table.lead_reliability[number],
-        **{f"{zone}_count": view.keys[zone][key(name)] for zone in ZONES},
-        "body_cover": sum(share for part, share in parts if part in view.keys["body"] or part in view.keys["labels"]),
-        "lead_count": view.keys["body"][parts[0][0]] if parts else 0,
-        "after_on": sum(view.keys[zone][on + key(name)] for zone in ("body", "captions") for on in ("on", "onthe")),
-        "as_model": sum(view.keys["body"][key(name) + word] for word in _MODEL_WORDS),
         "length": len(name),
-        "parts": len(parts),
+        "parts": len(chunks(name)),
         "name_like": is_name_like(name.split()[0]),
         "lower_case": name.islower(),
         "metric_word": bool(METRIC_WORD.search(name)) + bool(METRIC_WORD.fullmatch(name)),
         "cost_word": bool(COST_WORD.search(name)),
-        "own_name": view.own.strength(name),
-        "as_dataset": len(memory.catalogue.on_dataset.get(key(name), ())),
-        "as_metric": len(memory.catalogue.names["metric"].spellings(name)),
-        "as_task": len(memory.catalogue.names["task"].spellings(name)),
     }
+
+
+def _name_columns(names: list[str], field: Field, view: View, memory: Memory, prior: Counter[str]) -> Columns:
+    catalogue = memory.catalogue
+    known, table, body = catalogue.names[field], memory.tables[field], view.keys["body"]
+    keys, parts = list(map(key, names)), list(map(known.weighted_chunks, names))
+    numbers = np.array([known.number.get(name, -1) for name in names])
+
+    def counts(zone: str, before: str = "", after: str = "") -> Ints:
+        found = view.keys[zone]
+        return np.array([found.get(f"{before}{name}{after}", 0) for name in keys])
+
+    columns: dict[str, Any] = {
+        "prior": [prior.get(name, 0) for name in names],
+        "uses": [known.uses[name] for name in names],
+        "spelling_share": [known.uses[n] / (1 + sum(map(known.uses.__getitem__, known.spellings(n)))) for n in names],
+        "reliability": np.where(numbers < 0, np.nan, table.reliability[numbers]),
+        "lead_reliability": np.where(numbers < 0, np.nan, table.lead_reliability[numbers]),
+        **{f"{zone}_count": counts(zone) for zone in ZONES},
+        "body_cover": [sum(share for p, share in found if p in body or p in view.keys["labels"]) for found in parts],
+        "lead_count": [body.get(found[0][0], 0) if found else 0 for found in parts],
+        "after_on": sum(counts(zone, on) for zone in ("body", "captions") for on in ("on", "onthe")),
+        "as_model": sum(counts("body", after=word) for word in _MODEL_WORDS),
+        **columns_of(list(map(_looks, names))),
+        "own_name": list(map(view.own.strength, names)),
+        "as_dataset": [len(catalogue.on_dataset.get(name, ())) for name in keys],
+        **{f"as_{f}": [len(catalogue.names[f].by_key.get(name, ())) for name in keys] for f in ("metric", "task")},
+    }
+    return {name: np.array(column, np.float32) for name, column in columns.items()}
 
 
 def _site_row(site: Site) -> dict[str, float]:
@@ -127,7 +141,7 @@ def _site_row(site: Site) -> dict[str, float]:
         "is_prose": site.cell is None,
         "transposed": site.scene.transposed,
         "header_depth": len(site.lane.headers),
-        "header_metric": bool(METRIC_WORD.search(site.lane.header)),
+        "header_metric": bool(families_of(site.lane.header)),
         "label_cells": len(site.line.labels),
         "line_size": site.line.size,
         "part": site.part,
@@ -181,7 +195,7 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
     agreement = Agreement(sites, memory)
     covers = _covers(sites, names, memory.catalogue, "dataset") | agreement(names) | agreement.abbreviations(names)
     covers["captioned_on"] = _captioned_on(sites, names)
-    by_name = columns_of([_name_row(name, "dataset", view, memory, prior) for name in names])
+    by_name = _name_columns(names, "dataset", view, memory, prior)
     leads = [(chunks(name) or ("",))[0] for name in names]
     lines = {site.line for site in view.sites if site.cell}
     systems = Counter(lead for line in lines for label in line.labels[:2] for lead in chunks(label)[:1])
@@ -212,16 +226,16 @@ def dataset_options(view: View, memory: Memory, sites: list[Site], prior: Counte
 
 def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter[str], task: str) -> Options | None:
     known, index = memory.catalogue.names["metric"], memory.indexes.metric_headers
-    wordings = [metrics_near(site) for site in sites]
+    wordings, wording = numbered([metrics_near(site) for site in sites])
     lanes, lane = numbered([site.lane for site in sites])
     terms = [header_terms(item) for item in lanes]
-    learned = [known.names[row] for found in terms for row in top(index.score(hashed(found)), 3, 0.1)]
+    learned = [known.names[row] for found in dict.fromkeys(terms) for row in top(index.score(hashed(found)), 3, 0.1)]
     offered = _spelled([name for found in wordings for name in found], known)
     likely = [name for name, _ in prior.most_common(35)] + known.names[:2]
     names = list(dict.fromkeys(likely + offered + learned))[:_MOST_NAMES]
     if not names:
         return None
-    by_name = columns_of([_name_row(name, "metric", view, memory, prior) for name in names])
+    by_name = _name_columns(names, "metric", view, memory, prior)
     by_name["with_task"] = np.array([memory.catalogue.pair_uses[task, None, name] for name in names])
     rows = np.array([known.number.get(name, -1) for name in names])
     scale = np.array([memory.metric_scale.get(name, np.nan) for name in names])
@@ -231,7 +245,7 @@ def metric_options(view: View, memory: Memory, sites: list[Site], prior: Counter
     pairs = {
         "learned": index.score_rows(terms, rows)[lane],
         "learned_leaf": index.score_rows([[f"={key(tidy(item.leaf))}"] for item in lanes], rows)[lane],
-        "wording": np.array([[1 / found.get(name, np.inf) for name in keys] for found in places]),
+        "wording": np.array([[1 / found.get(name, np.inf) for name in keys] for found in places])[wording],
         "scale": np.log((np.abs(values)[:, None] + 0.01) / (np.abs(scale) + 0.01)),
     }
     appeal = np.minimum(np.sqrt(by_name["prior"]), 1.5) + 2 * pairs["learned"] + 3 * pairs["wording"]

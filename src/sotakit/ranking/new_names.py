@@ -16,7 +16,9 @@ _NAMES = re.compile(_NAME)
 _CITATIONS = r"(?: ?\[[\d, ]{1,20}\]| \([^()]{0,50}\d{4}\w?\)){0,3}"
 _KIND = re.compile(r" (?i:data ?sets?|benchmarks?|corpus|database|challenge|(?:test|validation|val|dev) sets?)\b")
 _BEFORE_KIND = re.compile(rf"({_NAME})\)?{_CITATIONS}$")
-_AFTER_CUE = re.compile(rf"(?:\bon|(?:dataset|benchmark|corpus)s?[,:]?(?: called| named| namely)?) (?:the )?({_NAME})")
+_AFTER_CUE = re.compile(
+    rf"(?:o(?<!\w.)n|(?:dataset|benchmark|corpus)s?[,:]?(?: called| named| namely)?) (?:the )?({_NAME})"
+)
 _LEADING = re.compile(
     r"^(?:(?:The|A|An|Our|On|In|For|We|This|These|Both|All|Table|Figure|Section|TABLE|Results?|Comparisons?|Performance"
     r"|Quantitative|Evaluation|Main|Test|Methods?|Models?|Datasets?)\b[ .]?(?:[\dIVX]+\b ?)?)+"
@@ -30,6 +32,7 @@ _BRACKETED = re.compile(r"(.{2,60}?) ?\(([^()]{1,40})\)")
 _LONGEST_NAME = 50
 
 
+@lru_cache(maxsize=10_000)
 def dataset_name(text: str) -> str | None:
     name = _TRAILING.sub("", _LEADING.sub("", tidy(text))).strip(" .")
     if not 1 < len(name) <= _LONGEST_NAME or not name[0].isalnum() or not any(letter.isalpha() for letter in name):
@@ -59,6 +62,7 @@ class DatasetCues:
         return [self.spelling[name] for name, _ in (self.called + self.called + self.used).most_common(count)]
 
 
+@lru_cache(maxsize=5_000)
 def datasets_in_label(text: str) -> list[str]:
     """A header or row label as a dataset name: whole, without its bracket, and without its metric."""
     forms = [text, METRIC_WORD.sub("", text)]
@@ -90,21 +94,28 @@ def datasets_in_prose(text: str, cues: DatasetCues) -> list[str]:
     return [name for name in found if key(name) in cues.spelling or any(map(is_name_like, name.split()))][:8]
 
 
+def _as_metrics(found: list[str]) -> tuple[str, ...]:
+    worded = (name for name in found if len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)))
+    return tuple(dict.fromkeys(name for name in worded if name[0] != "(" and not _SPLIT.fullmatch(name)))
+
+
 @lru_cache(maxsize=2_000)
 def _metric_words(text: str) -> list[str]:
     return METRIC_WORD.findall(text)
 
 
-def metrics_near(site: Site) -> list[str]:
+@lru_cache(maxsize=2_000)
+def _metrics_of_column(outermost_first: tuple[str, ...], around: tuple[str, ...]) -> tuple[str, ...]:
+    headers = [tidy(header) for header in reversed(outermost_first)]
+    found = headers[:3] + [match[2] for header in headers if (match := _BRACKETED.fullmatch(header))]
+    if len(headers) > 1:
+        found += [f"{headers[1]} {headers[0]}", f"{headers[0]} ({headers[1]})"]
+    return _as_metrics([*found, *around])
+
+
+def metrics_near(site: Site) -> tuple[str, ...]:
     """The wordings that could be a site's metric, the likeliest first."""
     if site.cell is None:
-        found = METRIC_WORD.findall(f"{site.lane.header} . {site.line.label} . {site.scene.caption}")
-    else:
-        headers = [tidy(header) for header in reversed(site.lane.headers)]
-        found = headers[:3] + [match[2] for header in headers if (match := _BRACKETED.fullmatch(header))]
-        if len(headers) > 1:
-            found += [f"{headers[1]} {headers[0]}", f"{headers[0]} ({headers[1]})"]
-        around = (site.lane.header, site.line.label, site.line.group, site.scene.caption)
-        found += [word for text in around for word in _metric_words(text)][:4]
-    worded = (name for name in found if len(name) <= _LONGEST_NAME and any(map(str.isalpha, name)))
-    return list(dict.fromkeys(name for name in worded if name[0] != "(" and not _SPLIT.fullmatch(name)))
+        return _as_metrics(METRIC_WORD.findall(f"{site.lane.header} . {site.line.label} . {site.scene.caption}"))
+    around = (site.lane.header, site.line.label, site.line.group, site.scene.caption)
+    return _metrics_of_column(tuple(site.lane.headers), tuple(w for text in around for w in _metric_words(text))[:4])

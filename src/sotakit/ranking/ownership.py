@@ -16,7 +16,9 @@ _INTRODUCED = re.compile(
     rf"|\b[Ww]e (?:\w+ )?(?:propose|present|introduce|develop|release|call (?:it|this)) (?:the )?)({_NAME})"
 )
 _PROPOSAL = re.compile(r"\b(?:propose|present|introduce|develop|design)s?\b[^.]{0,160}?\((" + _NAME + r")\)")
-_POSSESSED = re.compile(rf"\b(?:[Oo]ur|proposed) ({_NAME})")
+_POSSESSED = re.compile(
+    rf"(?:our|Our|proposed)(?<!\w[Oo]ur)(?<!\wproposed) ({_NAME})"
+)  # a leading \b is slow to search
 _MARKED_OURS = re.compile(rf"({_NAME}) ?\((?:[Oo]urs?|[Pp]roposed)\)")
 _TITLE_LEAD = re.compile(r"(\S{2,30}(?: \S{1,20})?)\s?[:–—] ")
 _GENERIC = frozenset(
@@ -68,8 +70,8 @@ class OwnNames:
 
     def strength(self, label: str) -> int:
         """How strongly `label` names the paper's system; 0 if it does not."""
-        keys = keys_in(label[:200]) if self._keys else ()
-        return max((count for name, count in self._keys.items() if name in keys), default=0)
+        found = keys_in(label[:200]).intersection(self._keys) if self._keys else ()
+        return max(map(self._keys.__getitem__, found)) if found else 0
 
     def model_name(self, labels: list[str]) -> str | None:
         """The system that a row's labels name. A bare `Ours` becomes the system's name where the paper has one."""

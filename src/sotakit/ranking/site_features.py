@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from sotakit.catalogue.metrics import COST_WORD, LOWER_IS_BETTER, METRIC_WORD
-from sotakit.catalogue.words import chunks, key, key_counts, tidy
-from sotakit.ranking.features import Columns, columns_of, group_max, group_rank, group_sum, numbered, take
-from sotakit.ranking.index import Floats, Ints, hashed
+from sotakit.catalogue.words import chunks, key, keys_in, tidy
+from sotakit.ranking.features import Columns, columns_of, group_max, group_rank, group_sum, take
+from sotakit.ranking.index import Floats, Ints, hashed, numbered
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.ownership import OURS
 from sotakit.ranking.sites import Lane, Line, Scene, Site, digits_of
@@ -37,9 +37,7 @@ class _Words:
         """The best chance of being listed among the dataset or metric names in `text`."""
         if (field, text) not in self._reliabilities:
             table = self.memory.tables["dataset" if field == "dataset" else "metric"]
-            terms = [
-                f"{field}{mark}{name}" for name in table.vocabulary.intersection(key_counts(text, 4)) for mark in ":^"
-            ]
+            terms = [f"{field}{mark}{name}" for name in table.vocabulary & keys_in(text, 4) for mark in ":^"]
             found = self.memory.indexes.reliability.lookup(hashed(terms), 0).max() if terms else 0
             self._reliabilities[field, text] = float(found)
         return self._reliabilities[field, text]

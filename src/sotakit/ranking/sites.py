@@ -1,6 +1,7 @@
 """A site is a number that might be a result, with the words that say what it measures and for which system."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from sotakit.paper import Cell, Number
 
@@ -73,6 +74,11 @@ def site_offset(site: Site) -> int:
     return (site.cell.start if site.cell else site.scene.start) + site.number.start
 
 
+@lru_cache(maxsize=20_000)
+def _significant(text: str) -> str:
+    return "".join(filter(str.isdigit, text)).strip("0")
+
+
 def digits_of(number: Number) -> str:
     """The significant digits, which 0.934, 93.4 and 93.40 share."""
-    return "".join(filter(str.isdigit, number.text)).strip("0")
+    return _significant(number.text)

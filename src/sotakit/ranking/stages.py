@@ -8,7 +8,6 @@ import numpy as np
 
 from sotakit.catalogue import Triple
 from sotakit.ranking.benchmark_features import propose
-from sotakit.ranking.claims import cue_counts, is_review
 from sotakit.ranking.features import Columns, columns_of, take, top
 from sotakit.ranking.forest import Forest
 from sotakit.ranking.joint_features import joint_features, site_summary
@@ -137,9 +136,9 @@ class Ranking:
                 if max(candidate.listed, candidate.number_listed) >= _HOPELESS:
                     _renamed(candidate, fields, [names[site] for names in self.best_names], stated)
                 self.candidates.append(candidate)
-        self.links = None
-        self.cues = cue_counts(self.view)
-        self.is_review = is_review(self.view)
+        self.links, self.pending = None, {}
+
+    def sum_up(self, *_: object) -> None:
         summary = {
             "best_site": self.best_site,
             "best_tuple": max((candidate.listed for candidate in self.candidates), default=0),
@@ -152,7 +151,7 @@ class Ranking:
             "table_count": self.view.table_count,
             "length": self.view.length,
         }
-        self.pending = {"gate": columns_of([summary | self.cues])}
+        self.pending = {"gate": columns_of([summary | self.view.cues])}
 
     def chances(self) -> dict[Site, float]:
         """For every number of the paper, the chance that it is one of the paper's results."""
@@ -162,14 +161,16 @@ class Ranking:
         return chances
 
     def has_results(self, forests: Forests) -> float:
+        if "gate" not in self.pending:
+            self.sum_up()
         return float(self._predict(forests, "gate")[0])
 
 
-STAGES = (Ranking.survey, Ranking.name, Ranking.link, Ranking.weigh, Ranking.conclude)
+STAGES = (Ranking.survey, Ranking.name, Ranking.link, Ranking.weigh, Ranking.conclude, Ranking.sum_up)
 
 
 def rank(view: View, memory: Memory, forests: Forests) -> Ranking:
     ranking = Ranking(view)
-    for stage in STAGES:
+    for stage in STAGES[:-1]:  # the gate is asked only about a paper with no sure result
         stage(ranking, memory, forests)
     return ranking

@@ -5,6 +5,7 @@ score under a famous one. These rules keep them to what the paper says.
 """
 
 import re
+from functools import lru_cache
 from string import digits
 
 import numpy as np
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 from sotakit.catalogue import Catalogue, Field
-from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD, families_of
+from sotakit.catalogue.metrics import COST_WORD, families_of
 from sotakit.catalogue.words import chunks, key
 from sotakit.ranking.features import Columns
+from sotakit.ranking.index import numbered
 from sotakit.ranking.sites import Site
 from sotakit.ranking.view import View
 
@@ -53,8 +55,8 @@ def is_mentioned(view: View, catalogue: Catalogue, field: Field, name: str) -> b
 
 def _extended(names: list[str], covers: Columns) -> Flags:
     """Where a name stands only as the start of a longer one: MMLU in a header that reads MMLU-Pro."""
-    keys = [key(name) for name in names]
-    longer = np.array([[other != own and other.startswith(own) for own in keys] for other in keys], np.float32)
+    keys = np.array([key(name) for name in names])
+    longer = (np.char.startswith(keys[:, None], keys) & (keys[:, None] != keys)).astype(np.float32)
     extended: Flags = (covers["leaf_likeness"] == 1).astype(np.float32) @ longer > 0
     return extended
 
@@ -90,8 +92,9 @@ def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Colu
     # MSCOCO and COCO, or ScanNet and ScanNetV2, may well be one dataset.
     akin = process.cdist(keys, keys, scorer=fuzz.partial_ratio) >= _AKIN
     akin &= np.array([len(found) > 3 for found in keys])[:, None] & np.array([len(found) > 3 for found in keys])
+    akin = akin.astype(np.float32)  # products of booleans are slow
     sure = {zone: (covers[zone] > WHOLE) & is_sure for zone in ("header", "label", "caption")}
-    found = {zone: (covers[zone] > _PART) | (sure[zone] @ akin) for zone in sure}
+    found = {zone: (covers[zone] > _PART) | (sure[zone] @ akin > 0) for zone in sure}
     short = {zone: shortened(covers, by_name, zone) for zone in ("header", "caption")}
     found |= {zone: found[zone] | flags for zone, flags in short.items()}
     in_header, in_caption = sure["header"].any(1, keepdims=True), sure["caption"].any(1, keepdims=True)
@@ -99,7 +102,7 @@ def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Colu
     agrees = np.where(in_header, beside, np.where(in_caption, beside | found["caption"], True))
     is_written = is_sure & (by_name["body_count"] + by_name["captions_count"] + by_name["labels_count"] > 0)
     return {
-        "allowed": agrees & ((by_name["mentioned"] > 0) | (is_written @ akin) | short["header"] | short["caption"]),
+        "allowed": agrees & ((by_name["mentioned"] > 0) | (is_written @ akin > 0) | short["header"] | short["caption"]),
         "extended": _extended(names, covers),
         "named_in_header": np.broadcast_to(in_header, agrees.shape),
         "named_in_caption": np.broadcast_to(in_caption, agrees.shape),
@@ -110,7 +113,7 @@ def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: 
     """Sites by names. `allowed` holds for any dataset, `tolerated` only on a benchmark of the catalogue."""
     headers = [site.lane.header if site.cell else "" for site in sites]
     is_cost = np.array([bool(COST_WORD.search(h) or s.number.unit) for h, s in zip(headers, sites, strict=True)])
-    is_named = is_cost | np.array([bool(METRIC_WORD.search(header)) for header in headers])
+    is_named = is_cost | np.array([bool(families_of(header)) for header in headers])
     is_open = ~is_named[:, None] & (by_name["cost_word"] == 0)
     literal = (covers["header"] > WHOLE) | (pairs["learned_leaf"] > 0.15)
     in_paper = by_name["body_count"] + by_name["captions_count"] + by_name["labels_count"] > 0
@@ -118,20 +121,21 @@ def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: 
     akin |= (covers["words_implied"] > 0.6) | (covers["short_header"] > 0)
     # R@5 is not R@10, however alike they are.
     ranks = [_settings_in(name) for name in names]
-    leaves = [_settings_in(s.lane.leaf) if s.cell and METRIC_WORD.search(s.lane.leaf) else set() for s in sites]
-    clash = np.array([[bool(leaf and own and leaf.isdisjoint(own)) for own in ranks] for leaf in leaves])
+    leaves, leaf = numbered([_settings_in(s.lane.leaf if s.cell and families_of(s.lane.leaf) else "") for s in sites])
+    clash = np.array([[bool(found and own and found.isdisjoint(own)) for own in ranks] for found in leaves])[leaf]
     in_paper &= (by_name["metric_word"] > 0) | (by_name["uses"] >= 20)
     allowed = literal | (is_open & (in_paper | (pairs["wording"] > 0))) | (akin & (pairs["wording"] > 0))
     has_words = np.array([any(map(str.isalpha, header)) for header in headers])
     clash |= (has_words & ~is_cost)[:, None] & (by_name["cost_word"] > 0) & ~literal
     families = [families_of(name) for name in names]
-    related = np.array(
-        [[not own or not own.isdisjoint(found) for own in families] for found in map(families_of, headers)]
-    )
+    kinds, kind = numbered(list(map(families_of, headers)))
+    related = np.array([[not own or not own.isdisjoint(found) for own in families] for found in kinds])[kind]
     related &= is_cost[:, None] == (by_name["cost_word"] > 0)
     return {"clash": clash, "allowed": allowed & ~clash, "tolerated": (allowed | akin | is_open | related) & ~clash}
 
 
-def _settings_in(metric: str) -> set[float]:
+@lru_cache(maxsize=10_000)
+def _settings_in(metric: str) -> frozenset[float]:
     """The cut-offs that a metric's name states, on one scale: AP50 and AP@0.5 have the same."""
-    return {round(100 * n if n < 1 else n, 3) for n in map(float, re.findall(r"[0-9]*\.?[0-9]+", metric[:80]))}
+    numbers = map(float, re.findall(r"[0-9]*\.?[0-9]+", metric[:80]))
+    return frozenset(round(100 * number if number < 1 else number, 3) for number in numbers)

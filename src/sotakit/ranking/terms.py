@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from operator import add
 
-from sotakit.catalogue.words import chunks, key, key_counts, tidy, words
+from sotakit.catalogue.words import chunks, key, runs_of, tidy, words
 from sotakit.ranking.sites import Lane, Site, digits_of
 from sotakit.ranking.view import View
 
@@ -25,18 +25,28 @@ def topic_terms(view: View) -> dict[str, float]:
 
 @lru_cache(maxsize=20_000)
 def _short_keys(text: str) -> tuple[str, ...]:
-    return tuple(key_counts(tidy(text), 2))
+    return tuple(dict.fromkeys(runs_of(words(tidy(text)), 2)))
 
 
-def header_terms(lane: Lane) -> list[str]:
-    whole = [f"={key(tidy(header))}" for header in lane.headers]
-    if lane.repeat:
-        whole[-1:] = [f"={key(tidy(lane.after))}#{lane.repeat}"]
-    return list(dict.fromkeys([*whole, *(term for header in lane.headers for term in _short_keys(header))]))
+@lru_cache(maxsize=5_000)
+def _header_terms(headers: tuple[str, ...], after: str, repeat: int) -> tuple[str, ...]:
+    whole = [f"={key(tidy(header))}" for header in headers]
+    if repeat:
+        whole[-1:] = [f"={key(tidy(after))}#{repeat}"]
+    return tuple(dict.fromkeys([*whole, *(term for header in headers for term in _short_keys(header))]))
 
 
-def context_terms(site: Site) -> list[str]:
-    return list(dict.fromkeys(_short_keys(site.scene.caption[:300]) + _short_keys(site.line.group)))
+def header_terms(lane: Lane) -> tuple[str, ...]:
+    return _header_terms(tuple(lane.headers), lane.after, lane.repeat)
+
+
+@lru_cache(maxsize=500)
+def _keys_of_both(caption: str, group: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_short_keys(caption[:300]) + _short_keys(group)))
+
+
+def context_terms(site: Site) -> tuple[str, ...]:
+    return _keys_of_both(site.scene.caption, site.line.group)
 
 
 def value_terms(lane: Lane, without: str = "") -> list[str]:

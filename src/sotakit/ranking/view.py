@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any
 
-from sotakit.catalogue.words import chunks, run_counts, words
+from sotakit.catalogue.words import chunks, runs_of, words
 from sotakit.paper import Paper, find_numbers
 from sotakit.paper.sentences import Sentences
+from sotakit.ranking.claims import cue_counts, is_review
 from sotakit.ranking.grid import values_of
 from sotakit.ranking.new_names import DatasetCues
 from sotakit.ranking.ownership import OwnNames
@@ -56,7 +57,15 @@ class View:
 
     @cached_property
     def keys(self) -> dict[str, Counter[str]]:
-        return {zone: run_counts(found, 4 if zone == "body" else 5) for zone, found in self.words.items()}
+        return {zone: Counter(runs_of(found, 4 if zone == "body" else 5)) for zone, found in self.words.items()}
+
+    @cached_property
+    def cues(self) -> dict[str, float]:
+        return cue_counts(self.texts)
+
+    @property
+    def is_review(self) -> bool:
+        return is_review(self.texts["title"], self.texts["abstract"] if self.has_abstract else "")
 
     @cached_property
     def dataset_cues(self) -> DatasetCues:

@@ -3,10 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from sotakit.catalogue import Triple
-from sotakit.catalogue.words import chunks, key_counts
+from sotakit.catalogue.words import chunks, keys_in
 from sotakit.paper.numbers import first_value
 from sotakit.ranking.sites import Site, digits_of
 from sotakit.readers.annotations import Entry
@@ -29,15 +28,10 @@ def _equal(score: float, value: float) -> bool:
     return any(math.isclose(score, value * scale, rel_tol=1e-9) for scale in _SCALES)
 
 
-@lru_cache(maxsize=2_000)
-def _keys_in(text: str) -> frozenset[str]:
-    return frozenset(key_counts(text, 3))
-
-
 def _names_near(site: Site, triple: Triple) -> float:
     """Up to 1.5 each for the dataset and the metric, by how much of the name stands beside the number."""
-    beside = _keys_in(f"{site.lane.header} . {site.line.label} . {site.line.group}")
-    captioned = _keys_in(site.scene.caption[:300])
+    beside = keys_in(f"{site.lane.header} . {site.line.label} . {site.line.group}", 3)
+    captioned = keys_in(site.scene.caption[:300], 3)
     found = ([1.5 if part in beside else float(part in captioned) for part in chunks(name)] for name in triple[1:])
     return sum((max(parts) + sum(parts) / len(parts)) / 2 for parts in found if parts)
 

@@ -31,7 +31,7 @@ def calibrate(pupils: Iterable[Pupil], half_forests: tuple[Mapping[str, Forest],
     outcomes: dict[str, list[tuple[float, bool]]] = {"tuple": [], "number": [], "benchmark": []}
     for pupil in pupils:
         gold = pupil.gold
-        scored, bare = choose(pupil.ranking, pupil.ranking.has_results(half_forests[pupil.half]))
+        scored, bare = choose(pupil.ranking, half_forests[pupil.half])
         for candidate in scored:
             is_listed = gold.lists(candidate.triple, candidate.site.number.value)
             outcomes["tuple"].append((candidate.listed, is_listed))

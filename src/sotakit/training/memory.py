@@ -35,8 +35,8 @@ class Sighting:
 
     triple: Triple
     wordings: list[str]
-    headers: list[str]
-    contexts: list[str]
+    headers: tuple[str, ...]
+    contexts: tuple[str, ...]
     values: list[str]
     baselines: list[str]
 
