@@ -20,9 +20,11 @@ def surroundings(paper: sotakit.Paper, result: sotakit.Result) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=sotakit.Run)
-    run = parser.parse_args().run
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    run = options.run
     shown = [(a.paper, r) for a in run.answers.values() for r in worth_showing(a.results) if r.score]
-    for number, (name, result) in enumerate(random.Random(0).sample(shown, min(100, len(shown))), 1):
+    for number, (name, result) in enumerate(random.Random(options.seed).sample(shown, min(100, len(shown))), 1):
         paper, claim = run.paper(name), f"{result.dataset} / {result.metric} = {result.score}"
         print(harmless(f"{number}. {paper.title[:50]}: {claim} ({result.grounding}) {surroundings(paper, result)}"))
 

@@ -1,17 +1,21 @@
-import hashlib
+import gzip
 import io
 import json
 import shutil
 
 import numpy as np
 import pytest
+from conftest import TAGGER_PAPER, only, write
 
+import sotakit
+from sotakit.bundles import checksums
 from sotakit.extractors.model import TablesModel
 from sotakit.ranking import bundle
 from sotakit.ranking.agreement import Agreement
 from sotakit.ranking.terms import header_terms
 from sotakit.ranking.view import View
 from sotakit.readers.annotations import Entry
+from sotakit.scoring.selection import Selection
 from sotakit.training.alignment import align
 
 
@@ -62,12 +66,16 @@ def test_a_lone_match_among_absent_scores_is_taken_for_chance(sites):
     assert not align([Entry("Tying", "Knots", "Accuracy", score) for score in ("60.3", "88.1", "93.4")], found).at
 
 
-def test_a_bundle_without_translations_opens(tmp_path):
+def test_a_bundle_without_its_optional_parts_extracts(tmp_path):
     folder = shutil.copytree(bundle.default_folder(), tmp_path / "tables")
     with np.load(folder / "indexes.npz") as arrays:
         np.savez(packed := io.BytesIO(), **{name: arrays[name] for name in arrays if "translations" not in name})
-    (folder / "indexes.npz").write_bytes(packed.getvalue())
+    catalogue = bundle.load_catalogue(folder).to_dict()
+    catalogue["benchmarks"] = [row[:5] for row in catalogue["benchmarks"]]
+    files = {"indexes.npz": packed.getvalue(), "catalogue.json.gz": gzip.compress(json.dumps(catalogue).encode())}
     manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["sha256"]["indexes.npz"] = hashlib.sha256(packed.getvalue()).hexdigest()
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    assert len(bundle.load(folder).memory.indexes.translations.terms) == 0
+    manifest["sha256"] |= checksums(files)
+    del manifest["sha256"]["listing.onnx.gz"]
+    (write(folder, files | {"manifest.json": json.dumps(manifest)}) / "listing.onnx.gz").unlink()
+    run = sotakit.extract(TAGGER_PAPER, tmp_path / "run", bundle=folder)
+    assert "93.62" in {result.score for result in Selection().results(only(run))}

@@ -21,6 +21,10 @@ PAPERS = {
 }
 
 
+def scored(run):
+    return [record for record in run.records() if record["score"]]
+
+
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     return run_of(tmp_path_factory.mktemp("boards"), PAPERS, all_rows=True)
@@ -61,7 +65,7 @@ def test_all_rows_leaves_the_submission_as_it_was(run, tmp_path):
 
 def test_a_row_that_adds_to_another_belongs_to_the_same_work(tmp_path):
     paper = ner_paper("Net", r"93.4} \\ w/o gates & {92.8", [(OLD, "90.9"), ("+ chars", "91.3")], items=ITEMS)
-    owners = {record["score"]: record["own"] for record in run_of(tmp_path, {"a": paper}, all_rows=True).records()}
+    owners = {record["score"]: record["own"] for record in scored(run_of(tmp_path, {"a": paper}, all_rows=True))}
     assert owners == {"93.4": True, "92.8": True, "90.9": False, "91.3": False}
 
 
@@ -250,14 +254,14 @@ def test_reviews_add_up_and_an_older_file_does_not_undo_a_newer_one(run):
     decide(run, on(run, "93.4", "reject", at="2030-01-02T00:00:00Z"))
     counts = decide(run, on(run, "93.4", "accept", at="2030-01-01T00:00:00Z"), on(run, "0.941", "accept"))
     assert counts == {"outdated": 1, "accept": 1}
-    assert {record["score"]: record["review"] for record in run.records() if record["own"]} == {"0.941": "accepted"}
+    assert {record["score"]: record["review"] for record in scored(run) if record["own"]} == {"0.941": "accepted"}
 
 
 def test_a_review_outlives_a_new_extraction_but_not_a_changed_paper(tmp_path, caplog):
     run = run_of(tmp_path, PAPERS)
     decide(run, on(run, "93.4", "accept"), on(run, "0.941", "accept"))
     run = run_of(tmp_path, PAPERS | {"2001.00001v1": PAPERS["2001.00001v1"] + "%"}, overwrite=True)
-    assert {record["score"]: record["review"] for record in run.records()} == {"93.4": None, "0.941": "accepted"}
+    assert {record["score"]: record["review"] for record in scored(run)} == {"93.4": None, "0.941": "accepted"}
 
 
 def test_reviewed_results_become_gold_and_examples_without_the_inputs(tmp_path, server, prompted):

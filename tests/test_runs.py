@@ -1,3 +1,5 @@
+import gzip
+import json
 import os
 import shutil
 import sys
@@ -14,6 +16,7 @@ from sotakit.extractors.model import TablesModel
 from sotakit.readers import discover
 from sotakit.runs.answering import OnEveryCore
 from sotakit.runs.extraction import extract_into
+from sotakit.runs.store import paper_file, store_paper
 
 STORED = Path(__file__).parent / "stored"
 
@@ -169,3 +172,11 @@ def test_a_paper_that_kills_its_worker_or_hits_a_bug_fails_alone(tmp_path):
     folder = write(tmp_path / "in", {f"{number}.tex": document(text) for number, text in enumerate(texts)})
     run = extract_into(tmp_path / "run", discover([folder]), OnEveryCore(Fragile()), jobs=2)
     assert [answer.status == "failed" for answer in run.answers.values()] == [text != "fine" for text in texts]
+
+
+@pytest.mark.parametrize("warning", ["café.tex is missing", "caf\udce9.tex is missing"])
+def test_a_paper_is_stored_whole_even_if_it_names_a_file_that_is_not_utf_8(tmp_path, warning):
+    paper = sotakit.read(EXAMPLES / "gated-span-tagger")
+    paper.warnings.append(warning)
+    store_paper(tmp_path, paper, "hash")
+    assert json.loads(gzip.decompress(paper_file(tmp_path, paper.id, "hash").read_bytes()))["paper"] == paper.to_dict()

@@ -60,3 +60,14 @@ def test_calibration_corrects_an_overconfident_model():
     chance = random.Random(0)
     outcomes = [(raw := chance.random(), chance.random() < raw / 2) for _ in range(20_000)]
     assert fit_calibration(outcomes)(0.8) == pytest.approx(0.4, abs=0.03)
+
+
+def test_the_catalogue_learns_how_curators_write_and_repeat_scores(tmp_path):
+    folder = corpus(tmp_path / "train", range(40))
+    for seed, scores in enumerate([["1.5%", "1.6%"], ["2.5%", "2.6%"], ["3.5", "3.6"]]):
+        gold = write_annotation([Entry("Lone Task", "LoneSet", "F1", score) for score in scores])
+        write(folder, {f"2401.{seed:05}v1/annotations.json": gold})
+    catalogue = CrossFitting(1, print).read(load_examples([folder])).catalogue
+    lone = catalogue.find(("Lone Task", "LoneSet", "F1"))
+    assert (lone.form, lone.habits) == ("%", (0.7, 0, 0.7))
+    assert {entry.form for entry in catalogue.benchmarks if entry is not lone} == {""}

@@ -13,6 +13,8 @@ from sotakit.catalogue.words import abbreviates, chunks, key, words
 Field = Literal["task", "dataset", "metric"]
 FIELDS: tuple[Field, ...] = ("task", "dataset", "metric")
 Triple = tuple[str, str, str]
+# The log of a paper's scores on the benchmark, the share of them that stand in it, and the log of all its scores.
+HABITS = ("repeats", "found", "company")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,9 @@ class Benchmark:
     metric: str
     papers: int
     usual: tuple[float, float, float] | None  # a low, the median and a high score
+    form: str = ""  # what its curators write after a score: `%`, `M`, or a ± sign with their spacing
+    # Means over its papers, in the order of HABITS. They say how much of a paper such curators take.
+    habits: tuple[float, float, float] | None = None
 
     @property
     def triple(self) -> Triple:
@@ -101,6 +106,9 @@ class Catalogue:
             found[key(benchmark.dataset)].append(benchmark)
         return dict(found)
 
+    def find(self, triple: Triple) -> Benchmark | None:
+        return self.benchmarks[self.number[triple]] if triple in self.number else None
+
     def aliases_of(self, field: Field, name: str) -> list[str]:
         return self.aliases.get(field, {}).get(name, [])
 
@@ -109,9 +117,11 @@ class Catalogue:
         return [alias for alias in self.aliases_of(field, name) if _resembles(alias, name, field)]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"benchmarks": [[*b.triple, b.papers, b.usual] for b in self.benchmarks], "aliases": self.aliases}
+        rows = [[*b.triple, b.papers, b.usual, b.form, b.habits] for b in self.benchmarks]
+        return {"benchmarks": rows, "aliases": self.aliases}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Catalogue":
-        rows = data["benchmarks"]
-        return cls([Benchmark(t, d, m, n, usual and tuple(usual)) for t, d, m, n, usual in rows], data["aliases"])
+        """A row may end after its usual scores."""
+        rows: list[Any] = [[tuple(part) if type(part) is list else part for part in row] for row in data["benchmarks"]]
+        return cls([Benchmark(*row) for row in rows], data["aliases"])

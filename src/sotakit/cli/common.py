@@ -18,7 +18,9 @@ SOME_FAILED, NOTHING_DONE = 1, 2
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes to use; by default, every core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster's workers.")]
-AsPrinted = Annotated[bool, typer.Option("--as-printed", help="Do not write 93.4 as 0.934 where a benchmark does.")]
+AsPrinted = Annotated[
+    bool, typer.Option("--as-printed", help="Write 93.4 as it is, not as its benchmark does (0.934, 93.4%).")
+]
 ScoredOnly = Annotated[bool, typer.Option("--scored-only", help="Leave out results whose score was not found.")]
 Raw = Annotated[bool, typer.Option("--raw", help="Take what the LLM claimed, without naming or grounding.")]
 Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Papers, or folders of papers.")]

@@ -62,10 +62,8 @@ def _numbers(ballots: list[list[Result]]) -> list[_Motion]:
 
 def _without_score(result: Result, paper: str) -> Result:
     identity = result_id(paper, result.task, result.dataset, result.metric, None)
-    unscored = replace(
-        result, id=identity, score=None, grounding="missing", evidence=None, score_confidence=None, support=None
-    )
-    return result if result.score is None else replace(unscored, claimed=None, usual_form=None)
+    unscored = replace(result.unrated(), id=identity, score=None, grounding="missing", evidence=None)
+    return result if result.score is None else unscored
 
 
 def votes_needed(electorate: int, min_votes: int | None) -> int:

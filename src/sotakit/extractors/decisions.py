@@ -1,28 +1,24 @@
 """From a paper's ranking to its claims: whether it has results at all, and which names each number gets."""
 
-import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from sotakit.catalogue import Triple
+from sotakit.extractors.backing import Backing
 from sotakit.extractors.claim import Claim
 from sotakit.ranking.bundle import Calibration
-from sotakit.ranking.sites import Line, Scene, Site, digits_of, site_offset
-from sotakit.ranking.stages import Candidate, Forests, Ranking
+from sotakit.ranking.candidates import HOPELESS, Candidate
+from sotakit.ranking.sites import Line, Site, digits_of, site_offset
+from sotakit.ranking.stages import Forests, Ranking
 from sotakit.ranking.view import View
 
 # Tuned on out-of-fold predictions for the training papers.
 _HAS_RESULTS = 0.65
 _SURE_OWN_NUMBER = 0.2  # outweighs the gate, which knows only the fields of its training papers
 _BEST_NUMBER = 0.1  # a paper whose likeliest number is below this gets no scores at all
-_TUPLE_FLOOR, _NUMBER_FLOOR, _OWN_NUMBER_FLOOR = 0.03, 0.1, 0.04
-_CLEAR_BENCHMARK = 0.2
+_NUMBER_FLOOR, _OWN_NUMBER_FLOOR = 0.1, 0.04
+_CLEAR_BENCHMARK = 0.15
 _CLEAR_SCORE = 0.15
-_MOST_CITATIONS = 3  # with more, many systems are stacked in one cell
-_ONE_EXAMPLE = re.compile(r"(?i)(?:visual|qualitative) (?:comparison|result)")  # its scores are for one picture
-
-
-def _is_someone_elses(site: Site) -> bool:
-    return site.line.cited and not site.line.is_own
 
 
 def assign(candidates: list[Candidate]) -> list[Candidate]:
@@ -39,10 +35,10 @@ def assign(candidates: list[Candidate]) -> list[Candidate]:
 
     for candidate in sorted(candidates, key=order):
         site, triple, digits = candidate.site, candidate.triple, digits_of(candidate.site.number)
-        floor = _OWN_NUMBER_FLOOR if site.cell and site.line.is_own else _NUMBER_FLOOR
-        if candidate.listed < _TUPLE_FLOOR and candidate.number_listed < floor:
+        floor = _OWN_NUMBER_FLOOR if site.cell and (site.line.is_own or candidate.leads) else _NUMBER_FLOOR
+        if candidate.listed < HOPELESS and candidate.number_listed < floor:
             continue
-        if site in sites or (site.line, triple) in filled or _is_someone_elses(site):
+        if site in sites or (site.line, triple) in filled or site.line.is_someone_elses:
             continue
         sites.add(site)
         filled.add((site.line, triple))
@@ -75,42 +71,42 @@ def _has_own_results(ranking: Ranking, scored: list[Candidate], forests: Forests
     return ranking.has_results(forests) >= _HAS_RESULTS and (bool(scored) or _speaks_of_results(ranking.view))
 
 
-def choose(ranking: Ranking, forests: Forests) -> tuple[list[Candidate], list[tuple[Triple, float]]]:
-    """The scored results, and the benchmarks that are clear although their score is not."""
+@dataclass(frozen=True, slots=True)
+class Choice:
+    scored: list[Candidate]
+    bare: list[Triple]  # the benchmarks that are clear although their score is not
+    listed: dict[Triple, float]
+
+
+def choose(ranking: Ranking, forests: Forests) -> Choice:
     scored = assign(ranking.candidates)
     if max((candidate.number_listed for candidate in scored), default=0) < _BEST_NUMBER:
         scored = []
     if not _has_own_results(ranking, scored, forests):
-        return [], []
+        return Choice([], [], {})
     covered = {candidate.triple for candidate in scored if candidate.listed >= _CLEAR_SCORE}
-    likeliest = ranking.named_benchmarks
-    bare = [(triple, chance) for triple, chance in likeliest if chance >= _CLEAR_BENCHMARK and triple not in covered]
-    return scored, bare if scored or bare else likeliest[:1] or list(ranking.beliefs.benchmarks.most_common(1))
-
-
-def _support(candidate: Candidate, with_own_line: set[Scene]) -> float:
-    """Curators leave out true results, so what to show is another question than what they would list."""
-    site = candidate.site
-    row = 1 if site.line.is_own else min(1, (1 if site.scene in with_own_line else 2.5) * candidate.number_listed)
-    if len(site.line.citations) > _MOST_CITATIONS or _ONE_EXAMPLE.match(site.scene.caption):
-        row = 0
-    return max(round(candidate.named * row, 2), 0.01)
+    listed = ranking.listed(forests) or dict(ranking.named_benchmarks or ranking.beliefs.benchmarks.most_common(1))
+    likeliest = sorted(listed, key=listed.__getitem__, reverse=True)
+    bare = [triple for triple in likeliest if listed[triple] >= _CLEAR_BENCHMARK and triple not in covered]
+    return Choice(scored, bare if scored or bare else likeliest[:1], listed)
 
 
 def decide(ranking: Ranking, forests: Forests, calibration: Mapping[str, Calibration]) -> list[Claim]:
-    scored, bare = choose(ranking, forests)
-    own = ranking.view.own
-    with_own_line = {site.scene for site in ranking.sites if site.line.is_own}
-    claims = [
-        Claim(
+    choice, own, backing = choose(ranking, forests), ranking.view.own, Backing(ranking)
+    listed = {triple: calibration["benchmark"](chance) for triple, chance in choice.listed.items()}
+
+    def claim(candidate: Candidate) -> Claim:
+        support, site = backing.best_place(candidate)
+        confidence = calibration["tuple"](candidate.listed)
+        return Claim(
             *candidate.triple,
-            candidate.site.number.text,
-            own.model_name(candidate.site.line.labels) if candidate.site.cell else own.main,
-            calibration["tuple"](candidate.listed),
+            site.number.text,
+            own.model_name(site.line.labels) if site.cell else own.main,
+            confidence,
             calibration["number"](candidate.number_listed),
-            site_offset(candidate.site),
-            support=_support(candidate, with_own_line),
+            site_offset(site),
+            support=support,
+            names_confidence=max(confidence, listed.get(candidate.triple, 0)),
         )
-        for candidate in scored
-    ]
-    return claims + [Claim(*triple, None, own.main, calibration["benchmark"](chance)) for triple, chance in bare]
+
+    return [*map(claim, choice.scored), *(Claim(*triple, None, own.main, listed[triple]) for triple in choice.bare)]

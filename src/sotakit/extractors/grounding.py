@@ -11,6 +11,7 @@ from sotakit.extractors.fit import Chances, Fit, Layout
 from sotakit.extractors.mentions import Mentions
 from sotakit.extractors.naming import Namer
 from sotakit.extractors.places import Place, Places
+from sotakit.extractors.usual_form import usual_form
 from sotakit.paper import Evidence, Number, Paper, Reference, Result
 from sotakit.paper.numbers import first_value
 from sotakit.paper.result import Grounding
@@ -71,6 +72,7 @@ class Grounder:
             grounding, place = self._locate(number, claim, Fit(self.layout, said, claim))
         site = place.site if place else None
         score = place.number.text if place else None
+        benchmark = self.namer.catalogue.find((claim.task, claim.dataset, claim.metric))
         mentions = self.mentions.of(claim, place)
         wording = {span.label: span.text for span in mentions if span.label != "model"}
         if site and site.cell and site.lane.header:
@@ -92,7 +94,8 @@ class Grounder:
             claimed=claimed_by(said) if said.from_outside else None,
             support=claim.support if place else None,
             cites=self.cited_by(site) if site else [],
-            usual_form=self.namer.usual_form(claim, place.number) if place else None,
+            usual_form=usual_form(place, benchmark) if place else None,
+            names_confidence=claim.names_confidence if place else None,
         )
 
     def ground(self, claims: Iterable[Claim]) -> list[Result]:

@@ -1,6 +1,7 @@
 """How much of a claimed dataset or metric stands in a header, a label or a caption."""
 
 from functools import lru_cache
+from string import ascii_lowercase
 
 from sotakit.catalogue import Catalogue, Field
 from sotakit.catalogue.metrics import families_of
@@ -19,6 +20,7 @@ _SAME = {
     "ppl": "perplexity",
 }
 _ABBREVIATED, _AKIN = 0.6, 0.4
+_SHORTEST_CUT = 6  # letters; a shorter name is too often the start of another
 
 
 @lru_cache(maxsize=5_000)
@@ -46,6 +48,9 @@ class Name:
             lead = 3 if field == "dataset" else 1  # `Cityscapes` says more than `val`
             weights = [0.5 if part in _WEAK else 1 if at else lead for at, part in enumerate(parts)]
             self.parts.append([(part, weight / sum(weights)) for part, weight in zip(parts, weights, strict=True)])
+        # Small models drop a name's last letter. A name that the catalogue has is meant as it stands.
+        may_be_cut = len(key(forms[-1])) >= _SHORTEST_CUT and not catalogue.names[field].spellings(forms[-1])
+        self._completed = {key(forms[-1]) + letter for letter in ascii_lowercase if may_be_cut}
         self.families = families_of(" . ".join(spellings)) if field == "metric" else frozenset()
         self._matches: dict[str, float] = {}
         self._by_lane: dict[Lane, float] = {}
@@ -55,7 +60,8 @@ class Name:
         if text not in self._matches:
             keys = _keys_in(text)
             shares = (sum(weight for part, weight in parts if part in keys) for parts in self.parts)
-            self._matches[text] = max(shares) if self.whole.isdisjoint(keys) else 1
+            as_cut = 0 if self._completed.isdisjoint(keys) else _ABBREVIATED
+            self._matches[text] = max(*shares, as_cut) if self.whole.isdisjoint(keys) else 1
         return self._matches[text]
 
     def match_header(self, lane: Lane) -> float:

@@ -2,16 +2,13 @@
 
 import re
 from dataclasses import replace
-from decimal import Decimal
 from functools import lru_cache
 
 from sotakit.catalogue import Catalogue, Field
 from sotakit.catalogue.words import key
 from sotakit.extractors.claim import Claim
-from sotakit.paper import Number
 
 _FILLER = re.compile(r"^the | (?:data ?set|benchmark|corpus|task|score)$|\s?\(%\)|\s?[↑↓]", re.IGNORECASE)
-_FAR, _TOO_FAR = 30, 300  # a score this many times the usual one is on another scale, about 100 times as large
 _ACRONYM = re.compile(r"(.+?) \(([^()]+)\)")
 
 
@@ -54,19 +51,6 @@ class Namer:
                 self._known("metric", metric),
             )
         return replace(claim, task=task, dataset=dataset, metric=metric)
-
-    def usual_form(self, claim: Claim, number: Number) -> str | None:
-        """0.934 for 93.4 on a benchmark whose scores are listed as shares, and the other way round."""
-        place = self.catalogue.number.get((claim.task, claim.dataset, claim.metric))
-        usual = None if place is None else self.catalogue.benchmarks[place].usual
-        if not usual or number.unit or number.value <= 0 or "e" in number.plain:
-            return None
-        low, median, high = usual
-        if high <= 1 < number.value <= 100 and median * _FAR < number.value < median * _TOO_FAR:
-            return f"{Decimal(number.plain).scaleb(-2):f}"
-        if number.value <= 1 < low and not number.percent and number.value * _FAR < median < number.value * _TOO_FAR:
-            return f"{Decimal(number.plain).scaleb(2):f}"
-        return None
 
     def _on_board(self, task: str, dataset: str, metric: str) -> tuple[str, str, str] | None:
         """The spelling that this task's leaderboard on this dataset uses for the metric."""

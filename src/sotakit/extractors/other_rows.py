@@ -83,10 +83,7 @@ def _other_rows(results: list[Result], grounder: Grounder) -> list[Result]:
             )
             row = replace(result, id=identity, score=score, model=model, own=owners[site.line], evidence=evidence)
             mentions = [span for span in result.mentions if span.label != "model"]
-            unclaimed = replace(
-                row, score_confidence=None, claimed=None, usual_form=None, support=None, beside=result.id
-            )
-            added.setdefault(identity, replace(unclaimed, mentions=mentions, cites=works))
+            added.setdefault(identity, replace(row.unrated(), beside=result.id, mentions=mentions, cites=works))
     return list(added.values())
 
 

@@ -1,6 +1,6 @@
 """What an extractor says about a paper."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sotakit.paper.document import Reference, Span, plain_dict
@@ -8,7 +8,7 @@ from sotakit.paper.notebook import RESULT_HEADERS, html_table
 
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
-_ONLY_IF_SET = ("votes", "beside", "usual_form", "support")
+_ONLY_IF_SET = ("votes", "beside", "usual_form", "support", "names_confidence")
 _CITED = ("key", "text", "year", "doi", "arxiv")
 
 
@@ -48,8 +48,13 @@ class Result:
     votes: int | None = None  # in an ensemble, how many runs give this result
     cites: list[Reference] = field(default_factory=list)  # the works that its row cites
     beside: str | None = None  # for a row of --all-rows, the id of the result whose column it shares
-    usual_form: str | None = None  # the score times or over 100, where the benchmark's curators write it so
+    usual_form: str | None = None  # as the benchmark's curators write the score, such as 0.934 or 93.4%
     support: float | None = None  # from 0 to 1, how well the paper backs its names and its row; not calibrated
+    names_confidence: float | None = None  # the chance that a curator lists these names, with whatever score
+
+    def unrated(self) -> "Result":
+        """Without what was said or estimated about its own score."""
+        return replace(self, score_confidence=None, names_confidence=None, claimed=None, usual_form=None, support=None)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in plain_dict(self).items() if value or name not in _ONLY_IF_SET} | {

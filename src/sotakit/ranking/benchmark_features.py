@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sotakit.catalogue import FIELDS, Field
+from sotakit.catalogue import FIELDS, Field, Triple
 from sotakit.catalogue.words import key, words
 from sotakit.ranking.features import Columns, behind, columns_of, group_max, group_sum, take, top
 from sotakit.ranking.index import Floats, Ints, hashed, numbered
@@ -115,7 +115,7 @@ def _task_wording(name: str, view: View, memory: Memory) -> dict[str, float]:
 
 @dataclass(slots=True)
 class Proposals:
-    benchmarks: Ints
+    benchmarks: list[Triple]
     benchmark_columns: Columns
     tasks: list[str]
     task_columns: Columns
@@ -150,7 +150,8 @@ def propose(view: View, memory: Memory) -> Proposals:
             ]
         )
     )
-    columns = take(signals, chosen)
+    triples = [memory.catalogue.benchmarks[number].triple for number in chosen.tolist()]
+    columns = take(signals, chosen) | memory.habits(triples)
     for field in FIELDS:
         columns |= take(mentions[field], of[field][chosen], f"{field}_")
     columns |= take(task_votes, of["task"][chosen], "task_")
@@ -168,7 +169,7 @@ def propose(view: View, memory: Memory) -> Proposals:
     task_signals = task | task_votes | {"fit": task_fit}
     task_signals |= {f"best_{name}": _peak(signals[name], of["task"], size) for name in ("fit", "column_baselines")}
     tasks = np.unique(np.concatenate([top(task_fit, 25), top(task_signals["best_fit"], 8)]))
-    return Proposals(chosen, columns, *_with_new_tasks(view, memory, tasks, take(task_signals, tasks)))
+    return Proposals(triples, columns, *_with_new_tasks(view, memory, tasks, take(task_signals, tasks)))
 
 
 def _with_new_tasks(view: View, memory: Memory, tasks: Ints, columns: Columns) -> tuple[list[str], Columns]:

@@ -48,12 +48,15 @@ def _opened(folder: Path) -> BundleFolder:
     return BundleFolder(folder, _KIND, FORMAT_VERSION)
 
 
-def _file_names() -> list[str]:
-    return ["catalogue.json.gz", "indexes.npz", *(f"{model}.onnx.gz" for model in MODELS)]
+def _models_in(manifest: dict[str, Any]) -> list[str]:
+    """A bundle may lack `listing`; the earlier stages' chances then stand in for it."""
+    return [model for model in MODELS if model != "listing" or "listing.onnx.gz" in manifest["sha256"]]
 
 
 def fingerprint(folder: Path) -> str:
-    return _opened(folder).fingerprint(_file_names())
+    stored = _opened(folder)
+    graphs = (f"{model}.onnx.gz" for model in _models_in(stored.manifest()))
+    return stored.fingerprint(["catalogue.json.gz", "indexes.npz", *graphs])
 
 
 def load_catalogue(folder: Path) -> Catalogue:
@@ -81,7 +84,7 @@ def load(folder: Path) -> Bundle:
             indexes = _indexes(arrays, catalogue)
         forests = {
             model: Forest(gzip.decompress(stored.checked(f"{model}.onnx.gz", sha256)), manifest["features"][model])
-            for model in MODELS
+            for model in _models_in(manifest)
         }
         calibration = {name: Calibration(**points) for name, points in manifest["calibration"].items()}
     except (KeyError, TypeError) as error:
@@ -99,10 +102,10 @@ def save(bundle: Bundle, folder: Path, training: dict[str, Any]) -> None:
     np.savez_compressed(arrays, **named)
     catalogue = json.dumps(bundle.memory.catalogue.to_dict(), ensure_ascii=False).encode()
     files = {"catalogue.json.gz": gzip.compress(catalogue, mtime=0), "indexes.npz": arrays.getvalue()}
-    files |= {f"{model}.onnx.gz": gzip.compress(bundle.forests[model].graph, mtime=0) for model in MODELS}
+    files |= {f"{model}.onnx.gz": gzip.compress(forest.graph, mtime=0) for model, forest in bundle.forests.items()}
     about = {
         "training": training,
         "calibration": {name: {"raw": c.raw, "observed": c.observed} for name, c in bundle.calibration.items()},
-        "features": {model: bundle.forests[model].features for model in MODELS},
+        "features": {model: forest.features for model, forest in bundle.forests.items()},
     }
     _opened(folder).save(files, about)

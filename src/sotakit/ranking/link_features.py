@@ -185,7 +185,7 @@ def link_features(
         return None
     number = {triple: place for place, triple in enumerate(triples)}
     rows = np.array([memory.catalogue.number.get(triple, -1) for triple in triples])
-    by_triple = _triple_rows(triples, memory, beliefs)
+    by_triple = _triple_rows(triples, memory, beliefs) | memory.habits(triples)
     by_triple["papers"] = np.append(memory.papers, 0)[rows]
     by_triple["known_values"] = memory.known_values[rows]
     pairs = _memory_matches(sites, rows, memory)

@@ -1,14 +1,18 @@
 """What the training papers taught, apart from the trees: the catalogue and the indexes around it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
-from sotakit.catalogue import FIELDS, Catalogue, Field
+from sotakit.catalogue import FIELDS, Catalogue, Field, Triple
+from sotakit.catalogue.benchmarks import HABITS
 from sotakit.catalogue.words import key, words
 from sotakit.ranking.index import Floats, Ints, TermIndex, hashed
+
+_USUAL_HABITS = (0.15, 0.6, 2.0)
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,30 @@ class Memory:
         """Low, median and high for each benchmark, and a last row of NaN for a benchmark that is unknown."""
         rows = [benchmark.usual or (np.nan,) * 3 for benchmark in self.catalogue.benchmarks]
         return np.array([*rows, (np.nan,) * 3], np.float32)
+
+    @cached_property
+    def _habits(self) -> dict[str, Floats]:
+        """By benchmark, by task and dataset, and by task; each with a last row of NaN. Few papers count for little."""
+        own = np.array([benchmark.habits or _USUAL_HABITS for benchmark in self.catalogue.benchmarks], np.float32)
+        task, dataset = (self.tables[field].of_benchmark for field in FIELDS[:2])
+        board = np.unique(task * len(own) + dataset, return_inverse=True)[1]
+
+        def means(groups: Ints) -> Floats:
+            sums = np.transpose([np.bincount(groups, habit * self.papers) for habit in own.T])
+            pooled: Floats = (sums + _USUAL_HABITS) / (np.bincount(groups, self.papers)[:, None] + 1)
+            return pooled
+
+        levels = {"own": means(np.arange(len(own))), "board": means(board)[board], "task": means(task)}
+        return {level: np.vstack([rows, [np.nan] * len(HABITS)]).astype(np.float32) for level, rows in levels.items()}
+
+    def habits(self, triples: Sequence[Triple]) -> dict[str, Floats]:
+        rows = np.array([self.catalogue.number.get(triple, -1) for triple in triples], int)
+        tasks = np.array([self.catalogue.names["task"].number.get(triple[0], -1) for triple in triples], int)
+        return {
+            f"{level}_habit_{name}": table[tasks if level == "task" else rows, place]
+            for level, table in self._habits.items()
+            for place, name in enumerate(HABITS)
+        }
 
     @cached_property
     def known_values(self) -> Floats:

@@ -41,6 +41,10 @@ class Line:
     def is_own(self) -> bool:
         return self.ours or self.own_name > 0
 
+    @property
+    def is_someone_elses(self) -> bool:
+        return self.cited and not self.is_own
+
 
 @dataclass(slots=True, eq=False)
 class Lane:

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from sotakit.catalogue import Triple
 from sotakit.ranking.benchmark_features import propose
+from sotakit.ranking.candidates import Candidate, candidates_of
 from sotakit.ranking.features import Columns, columns_of, take, top
 from sotakit.ranking.forest import Forest
 from sotakit.ranking.joint_features import joint_features, site_summary
 from sotakit.ranking.link_features import Beliefs, Choice, Links, link_features
+from sotakit.ranking.listing_features import listing_features
 from sotakit.ranking.memory import Memory
 from sotakit.ranking.name_features import Options, dataset_options, metric_options
 from sotakit.ranking.site_features import site_features
@@ -22,40 +23,11 @@ from sotakit.ranking.view import View
 
 Forests = Mapping[str, Forest]
 
-MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "gate")
+MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "listing", "gate")
 _USUAL_SITES, _MOST_SITES = 110, 400  # only likely sites count beyond the usual number
 _SITE_FLOOR, _LIKELY_SITE = 0.015, 0.05
 _OWN_BONUS = 3
-_GUESSED = 0.2  # a tuple below this chance yields to what its table says
-_UNLIKELY_NAME, _STATED, _SURE_LINK, _UNEXPLAINED = 0.05, 0.4, 0.45, 0.3
-_HOPELESS = 0.03  # no decision takes a candidate whose chances are both below this
 _SURE_TASK, _UNKNOWN_TASK = 0.3, 0.12
-
-
-@dataclass(slots=True)
-class Candidate:
-    site: Site
-    triple: Triple
-    link: float  # the chance of these names, if the number is a result
-    listed: float  # the chance that a curator lists exactly this tuple, before calibration
-    number_listed: float  # the chance that a curator lists this number, under any names
-    named: float = 0.0  # how sure its dataset and its metric both are, whatever a curator would call them
-
-
-def _renamed(candidate: Candidate, chances: list[float], best: list[tuple[str, float]], stated: StatedNames) -> None:
-    """A guess yields to a field's likelier name, and then to what the table says."""
-    site, (task, *names) = candidate.site, candidate.triple
-    if candidate.listed < _GUESSED:
-        for place, (name, chance) in enumerate(best):
-            if chances[place] < min(_UNLIKELY_NAME, chance / 4):
-                names[place], chances[place] = name, chance
-        candidate.triple = stated(site, (task, names[0], names[1]))
-    flags = stated.confirms(site, candidate.triple)
-    candidate.named = min(max(chance, _STATED * is_stated) for chance, is_stated in zip(chances, flags, strict=True))
-    if candidate.link > _SURE_LINK:
-        candidate.named = max(candidate.named, candidate.link)
-    if candidate.listed < _GUESSED and not stated.explains(site, candidate.triple):
-        candidate.named *= _UNEXPLAINED
 
 
 class Ranking:
@@ -74,7 +46,7 @@ class Ranking:
 
     def survey(self, memory: Memory, _: Forests) -> None:
         proposals = propose(self.view, memory)
-        self.benchmarks = [memory.catalogue.benchmarks[number].triple for number in proposals.benchmarks]
+        self.benchmarks = proposals.benchmarks
         self.tasks = proposals.tasks
         self.likeness = float(np.nanmax(proposals.task_columns.get("nearest", np.zeros(1)), initial=0))
         self.pending = {
@@ -127,16 +99,12 @@ class Ranking:
             self.pending = dict.fromkeys(("tuple", "number"), self.links.columns)
 
     def conclude(self, memory: Memory, forests: Forests) -> None:
-        if links := self.links:
+        if self.links:
+            chances = self._predict(forests, "tuple"), self._predict(forests, "number")
             stated = StatedNames(self.view, self.sites, memory)
-            by_field = np.transpose([links.columns["dataset_chance"], links.columns["metric_chance"]]).tolist()
-            chances = (links.columns["link_chance"], self._predict(forests, "tuple"), self._predict(forests, "number"))
-            for site, triple, fields, *row in zip(links.site, links.triple, by_field, *chances, strict=True):
-                candidate = Candidate(self.sites[site], links.triples[triple], *map(float, row))
-                if max(candidate.listed, candidate.number_listed) >= _HOPELESS:
-                    _renamed(candidate, fields, [names[site] for names in self.best_names], stated)
-                self.candidates.append(candidate)
-        self.links, self.pending = None, {}
+            self.candidates = candidates_of(self.links, chances, self.best_names, stated)
+        self.listings = listing_features(self.candidates, self.named_benchmarks, self.beliefs, memory)
+        self.links, self.pending = None, {"listing": self.listings.columns}
 
     def sum_up(self, *_: object) -> None:
         summary = {
@@ -159,6 +127,12 @@ class Ranking:
         for candidate in self.candidates:
             chances[candidate.site] = max(chances[candidate.site], candidate.number_listed)
         return chances
+
+    def listed(self, forests: Forests) -> dict[Triple, float]:
+        """For each benchmark in question, the chance that a curator lists it, with whatever score."""
+        columns = self.listings.columns
+        chances = forests["listing"].chances(columns) if "listing" in forests else columns.get("likeliest", np.zeros(0))
+        return dict(zip(self.listings.triples, chances.tolist(), strict=True))
 
     def has_results(self, forests: Forests) -> float:
         if "gate" not in self.pending:

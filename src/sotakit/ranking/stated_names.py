@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 
 from sotakit.catalogue import Triple
-from sotakit.catalogue.metrics import METRIC_WORD, families_of
+from sotakit.catalogue.metrics import COST_WORD, METRIC_WORD, families_of
 from sotakit.catalogue.words import abbreviates, key, keys_in, tidy, words
 from sotakit.ranking.index import hashed
 from sotakit.ranking.memory import Memory
@@ -29,6 +29,16 @@ def _metrics_in(text: str) -> list[str]:
     """Without the letters of a name, such as ADE in ADE20K."""
     whole = (found for found in METRIC_WORD.finditer(text) if not re.match(r"\d*[A-Z]", text[found.end() :]))
     return _CUT_OFF.findall(text) or [found[0] for found in whole]
+
+
+def qualified_metric(site: Site, guessed: str) -> str | None:
+    """`IoU (small)`, where a header that names the metric stands over one that names a class or a subset."""
+    *outer, leaf = [tidy(header) for header in site.lane.headers] or [""]
+    named = [header for header in outer if _metrics_in(header) or key(header) == key(guessed)]
+    leaf = leaf[1:-1] if leaf.startswith("(") and leaf.endswith(")") else leaf
+    if not named or not key(leaf) or _metrics_in(leaf) or COST_WORD.search(leaf) or len(named[-1] + leaf) > 40:
+        return None
+    return f"{named[-1]} ({leaf})"
 
 
 class StatedNames:

@@ -12,9 +12,9 @@ from sotakit.runs import Run
 
 def entry_of(result: Result, *, as_printed: bool = False) -> Entry:
     """The scorer reads only ASCII digits with a decimal point, so `32,34` is written as `32.34`."""
-    score = result.score if as_printed else result.usual_form or result.score
-    number = first_value(score) if score else None
-    return Entry(result.task, result.dataset, result.metric, number.plain if number else "")
+    number = first_value(result.score) if result.score else None
+    score = (not as_printed and result.usual_form) or (number.plain if number else "")
+    return Entry(result.task, result.dataset, result.metric, score)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Finds where a paper's gold scores stand. These alignments are the labels of every model."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from sotakit.ranking.sites import Site, digits_of
 from sotakit.readers.annotations import Entry
 
 _SCALES = (1, 100, 0.01)
+_FORM = re.compile(r"[\d.]+(?:([%M])|( ?± ?)[\d.]+)")
 
 
 @dataclass(slots=True)
@@ -19,6 +21,7 @@ class Gold:
     scores: list[tuple[Triple, float]]
     at: dict[Site, list[Triple]] = field(default_factory=dict)  # every plausible place of each score
     best: dict[Site, list[Triple]] = field(default_factory=dict)  # the likeliest place of each
+    forms: list[tuple[Triple, str]] = field(default_factory=list)  # what is written after each score
 
     def lists(self, triple: Triple, value: float) -> bool:
         return any(names == triple and _equal(score, value) for names, score in self.scores)
@@ -26,6 +29,11 @@ class Gold:
 
 def _equal(score: float, value: float) -> bool:
     return any(math.isclose(score, value * scale, rel_tol=1e-9) for scale in _SCALES)
+
+
+def _form_of(score: str) -> str:
+    match = _FORM.fullmatch(score.strip())
+    return (match[1] or match[2]) if match else ""
 
 
 def _names_near(site: Site, triple: Triple) -> float:
@@ -45,6 +53,7 @@ def align(entries: list[Entry], sites: list[Site]) -> Gold:
     for entry in entries:
         if number := first_value(entry.score):
             gold.scores.append((entry[:3], number.value))
+            gold.forms.append((entry[:3], _form_of(entry.score)))
             near = by_digits[digits_of(number)]
             found = [site for site in near if site.number.value == number.value]
             found = found or [site for site in near if _equal(number.value, site.number.value)]

@@ -31,10 +31,10 @@ def calibrate(pupils: Iterable[Pupil], half_forests: tuple[Mapping[str, Forest],
     outcomes: dict[str, list[tuple[float, bool]]] = {"tuple": [], "number": [], "benchmark": []}
     for pupil in pupils:
         gold = pupil.gold
-        scored, bare = choose(pupil.ranking, half_forests[pupil.half])
-        for candidate in scored:
+        choice = choose(pupil.ranking, half_forests[pupil.half])
+        for candidate in choice.scored:
             is_listed = gold.lists(candidate.triple, candidate.site.number.value)
             outcomes["tuple"].append((candidate.listed, is_listed))
             outcomes["number"].append((candidate.number_listed, candidate.site in gold.at))
-        outcomes["benchmark"] += [(chance, triple in gold.triples) for triple, chance in bare]
+        outcomes["benchmark"] += [(chance, triple in gold.triples) for triple, chance in choice.listed.items()]
     return {name: fit_calibration(found) for name, found in outcomes.items()}

@@ -43,6 +43,7 @@ RECIPES = {
     "link": Recipe(trees=300, leaves=47, rate=0.07, min_leaf=150),
     "tuple": Recipe(trees=350, leaves=31, rate=0.04, min_leaf=200, negatives=0.4),
     "number": Recipe(trees=200, leaves=31, rate=0.06, min_leaf=300, negatives=0.4),
+    "listing": Recipe(trees=250, leaves=15, rate=0.05, min_leaf=300),
     "gate": Recipe(trees=150, leaves=7, rate=0.05, min_leaf=30),
 }
 

@@ -45,6 +45,12 @@ def _benchmark(ranking: Ranking, gold: Gold) -> Labels:
     return _plain([triple in listed for triple in ranking.benchmarks], _paper_weight(gold))
 
 
+def _listing(ranking: Ranking, gold: Gold) -> Labels:
+    # The gate is the judge of papers without results.
+    listed = set(gold.triples)
+    return _plain([triple in listed for triple in ranking.listings.triples], bool(listed) * _paper_weight(gold))
+
+
 def _task(ranking: Ranking, gold: Gold) -> Labels:
     listed = {triple[0].lower() for triple in gold.triples}
     return _plain([task.lower() in listed for task in ranking.tasks], bool(listed))
@@ -78,7 +84,13 @@ def _link(ranking: Ranking, gold: Gold) -> Labels:
         max((_triple_likeness(links.triples[triple], listed) for listed in at[site]), default=0)
         for site, triple in zip(links.site, links.triple, strict=True)
     ]
-    return _plain(targets, np.array([bool(found) for found in at])[links.site] * _paper_weight(gold))
+    # The names of a number that is not listed are unknown, but they are not those of its listed neighbours.
+    taken = {(site.line, triple[1:]) for site, triples in gold.best.items() if site.cell for triple in triples}
+    is_known = [
+        bool(at[site]) or (ranking.sites[site].line, links.triples[triple][1:]) in taken
+        for site, triple in zip(links.site, links.triple, strict=True)
+    ]
+    return _plain(targets, np.array(is_known) * _paper_weight(gold))
 
 
 def _tuple(ranking: Ranking, gold: Gold) -> Labels:
@@ -107,5 +119,6 @@ LABELLERS: dict[str, Callable[[Ranking, Gold], Labels]] = {
     "link": _link,
     "tuple": _tuple,
     "number": _number,
+    "listing": _listing,
     "gate": _gate,
 }

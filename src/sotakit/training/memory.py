@@ -52,6 +52,8 @@ class Lesson:
     mentioned: list[str]
     sightings: list[Sighting]
     word_shares: dict[str, float]  # for each word beside a number: the share of those numbers that are gold
+    forms: list[tuple[Triple, str]]
+    habits: dict[Triple, tuple[float, float, float]]
 
 
 def name_terms(triples: Iterable[Triple]) -> dict[str, set[str]]:
@@ -78,6 +80,12 @@ def _word_shares(view: View, gold: Gold) -> dict[str, float]:
     return {term: listed[term] / count for term, count in seen.items()}
 
 
+def _habits(gold: Gold) -> dict[Triple, tuple[float, float, float]]:
+    counts = Counter(triple for triple, _ in gold.scores) | Counter(gold.triples)
+    found = Counter(triple for triples in gold.best.values() for triple in triples)
+    return {triple: (math.log(n), found[triple] / n, math.log(counts.total())) for triple, n in counts.items()}
+
+
 def lesson_of(view: View, gold: Gold, all_names: dict[str, set[str]]) -> Lesson:
     topics = topic_terms(view)
     present = (view.keys["body"].keys() | view.keys["labels"].keys() | view.keys["captions"].keys()) & all_names.keys()
@@ -96,7 +104,10 @@ def lesson_of(view: View, gold: Gold, all_names: dict[str, set[str]]) -> Lesson:
     ]
     mentioned = sorted(term for name in present for term in all_names[name])
     weights = np.fromiter(topics.values(), np.float32)
-    return Lesson(gold.triples, gold.scores, hashed(topics), weights, mentioned, sightings, _word_shares(view, gold))
+    shares, forms = _word_shares(view, gold), list(dict.fromkeys(gold.forms))
+    return Lesson(
+        gold.triples, gold.scores, hashed(topics), weights, mentioned, sightings, shares, forms, _habits(gold)
+    )
 
 
 def _aliases(lessons: Sequence[Lesson], field: Field) -> dict[str, list[str]]:
@@ -117,18 +128,22 @@ def _aliases(lessons: Sequence[Lesson], field: Field) -> dict[str, list[str]]:
     return dict(aliases)
 
 
+def _benchmark(triple: Triple, lessons: list[Lesson]) -> Benchmark:
+    scores = sorted(score for lesson in lessons for names, score in lesson.scores if names == triple)
+    tenth = len(scores) // 10
+    usual = (scores[tenth], scores[len(scores) // 2], scores[-1 - tenth]) if scores else None
+    forms = Counter(["", *(form for lesson in lessons for names, form in lesson.forms if names == triple)])
+    forms[""] -= 1  # it stays first, and so wins a tie
+    repeats, found, company = np.mean([lesson.habits[triple] for lesson in lessons], 0).round(1).tolist()
+    return Benchmark(*triple, len(lessons), usual, max(forms, key=forms.__getitem__), (repeats, found, company))
+
+
 def _catalogue(lessons: Sequence[Lesson]) -> Catalogue:
-    papers = Counter(triple for lesson in lessons for triple in lesson.triples)
-    scores: dict[Triple, list[float]] = defaultdict(list)
+    listed_for: dict[Triple, list[Lesson]] = defaultdict(list)
     for lesson in lessons:
-        for triple, score in lesson.scores:
-            scores[triple].append(score)
-    benchmarks = []
-    for triple, count in sorted(papers.items()):
-        found = sorted(scores[triple])
-        tenth = len(found) // 10
-        usual = (found[tenth], found[len(found) // 2], found[-1 - tenth]) if found else None
-        benchmarks.append(Benchmark(*triple, count, usual))
+        for triple in lesson.triples:
+            listed_for[triple].append(lesson)
+    benchmarks = [_benchmark(triple, listed_for[triple]) for triple in sorted(listed_for)]
     return Catalogue(benchmarks, {field: _aliases(lessons, field) for field in FIELDS[1:]})
 
 
