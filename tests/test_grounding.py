@@ -7,6 +7,7 @@ from sotakit.catalogue import Benchmark, Catalogue
 from sotakit.catalogue.words import tidy
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
+from sotakit.extractors.name_match import Name
 from sotakit.extractors.naming import Namer
 from sotakit.ranking.view import View
 from sotakit.readers.builder import build
@@ -78,6 +79,15 @@ def test_a_sentence_is_evidence_too():
     result = ground("41.2", "BLEU", "Small Corpus")
     assert (result.grounding, result.score) == ("rescaled", "0.412")
     assert result.evidence.text == "Our parser reaches a BLEU of 0.412 on Small Corpus."
+
+
+def test_a_dataset_that_lost_its_last_letter_is_still_named_unless_the_catalogue_has_it_so():
+    def match(claimed, text):
+        return Name("dataset", [claimed], NAMER.catalogue).match(text)
+
+    assert match("RoomsQ", "Results on RoomsQA") > 0.5
+    assert match("Rooms-10", "Results on Rooms-100") < match("Rooms-10", "Results on Rooms-10")
+    assert match("ToyTreebank", "Results on ToyTreebankX") == 0
 
 
 def test_names_are_the_catalogues_and_the_wording_is_kept():

@@ -76,6 +76,15 @@ def test_a_repeated_result_has_its_best_cell_as_evidence(backed):
     assert (support, site.scene.table) == (0.5, 1)
 
 
-@pytest.mark.parametrize(("label", "support"), [("Deep", 0.4), ("Best previous", 0.01), ("Human", 0.01)])
+@pytest.mark.parametrize(
+    ("label", "support"),
+    [
+        ("Deep", 0.4),
+        ("Best previous", 0.01),
+        ("Human", 0.01),
+        ("Deep (our re-implementation)", 0.01),
+        ("Deep (reproduced)", 0.01),
+    ],
+)
 def test_a_leading_row_is_backed_unless_it_says_that_it_is_anothers(backed, label, support):
     assert backed([rf"Model & F1 \\ {label} & 71.2"], [0.5], leads=True)[0] == support

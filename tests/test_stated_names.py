@@ -1,7 +1,7 @@
 import pytest
 
 from sotakit.extractors.model import TablesModel
-from sotakit.ranking.stated_names import StatedNames, qualified_metric
+from sotakit.ranking.stated_names import StatedNames, qualified_metric, summary_metric
 from sotakit.ranking.view import View
 
 
@@ -61,3 +61,25 @@ def test_a_header_that_the_names_leave_unexplained(latex, header, names, is_expl
 def test_a_header_under_a_metric_qualifies_it(latex, outer, inner, metric):
     view = View(latex(rf"Text. \begin{{tabular}}{{ll}} & {outer} \\ Model & {inner} \\ Ours & 71.2\end{{tabular}}"))
     assert qualified_metric(view.sites[0], "Gain") == metric
+
+
+@pytest.mark.parametrize(
+    ("caption", "header", "metric"),
+    [
+        ("Results.", "Avg.", "Avg."),
+        ("F1 for Rooms, and BLEU for Halls.", "Overall", "Overall"),
+        ("Accuracy on Rooms.", "Avg.", None),
+        ("Results.", "Scullery", None),
+    ],
+)
+def test_a_summary_column_is_its_own_metric_unless_the_table_has_just_one(latex, caption, header, metric):
+    grid = rf"\begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"
+    view = View(latex(rf"Text. \begin{{table}}\caption{{{caption}}}{grid}\end{{table}}"))
+    assert summary_metric(view.sites[0]) == metric
+
+
+def test_a_new_header_is_a_metric_only_if_it_looks_like_one(latex):
+    view = View(latex("Text."))
+    stated = StatedNames(view, [], TablesModel.of().bundle.memory)
+    names = ("mQZD", "tidy@32", "Knot F1", "Labelled Frames", "ar (2h)", "ImageNet")
+    assert [name for name in names if stated.may_be_metric(name)] == ["mQZD", "tidy@32", "Knot F1"]

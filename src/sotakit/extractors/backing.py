@@ -16,6 +16,7 @@ _RIVAL_LEAD = 1.3
 _EARLIER_WORK = re.compile(
     r"(?:previous|prev|prior (?:work|best|art)|sota|state.of.the.art|published|human|random|chance)\b"
 )
+_RERUN = re.compile(r"(?i)\b(?:our |re-?)(?:re-?)?(?:impl|run\b)|\b(?:our )?reproduc(?:ed|tion)")  # another's system
 _LEAST = 0.01
 
 
@@ -36,6 +37,8 @@ class Backing:
     def _own_row(self, candidate: Candidate) -> float:
         site = candidate.site
         if len(site.line.citations) > _MOST_CITATIONS or _ONE_EXAMPLE.match(site.scene.caption):
+            return 0
+        if site.cell and _RERUN.search(site.line.label):
             return 0
         if site.line.is_own:
             return 1

@@ -8,7 +8,7 @@ from sotakit.catalogue import Triple
 from sotakit.ranking.index import Floats
 from sotakit.ranking.link_features import Links
 from sotakit.ranking.sites import Site
-from sotakit.ranking.stated_names import StatedNames, qualified_metric
+from sotakit.ranking.stated_names import StatedNames, qualified_metric, summary_metric
 
 _GUESSED = 0.2  # a tuple below this chance yields to what its table says
 _UNLIKELY_NAME, _STATED, _SURE_LINK, _UNEXPLAINED = 0.05, 0.4, 0.45, 0.15
@@ -38,12 +38,17 @@ def _rename(candidate: Candidate, chances: list[float], best: list[tuple[str, fl
     candidate.named = min(max(chance, _STATED * is_stated) for chance, is_stated in zip(chances, flags, strict=True))
     if candidate.link > _SURE_LINK:
         candidate.named = max(candidate.named, candidate.link)
-    if candidate.listed < _GUESSED and not stated.explains(site, candidate.triple):
+    if candidate.listed < _UNLIKELY_NAME and (metric := summary_metric(site)):
+        candidate.triple = (*candidate.triple[:2], metric)
+        candidate.named = max(chances[0], _STATED * flags[0])
+    elif candidate.listed < _GUESSED and not stated.explains(site, candidate.triple):
         if metric := qualified_metric(site, candidate.triple[2]):
             candidate.triple = (*candidate.triple[:2], metric)
             candidate.named = max(chances[0], _STATED * flags[0])
         else:
             candidate.named *= _UNEXPLAINED
+    elif candidate.listed < _GUESSED and not stated.may_be_metric(candidate.triple[2]):
+        candidate.named *= _UNEXPLAINED
 
 
 def _mark_leads(candidates: list[Candidate], sites: list[Site]) -> None:

@@ -21,6 +21,8 @@ _SPLIT = re.compile(r"(?i)[-_ ]*\(?\b(?:test|val|validation|dev|train|ood|iid)\b
 _CUT_OFF = re.compile(r"(?i)\b[a-z][a-z-]{0,8} ?@ ?\d+(?![\d.])")
 _VAGUE = re.compile(r"(?i)err|top|rank|acc")  # papers call many a metric so
 _NEUTRAL = frozenset({"test", "val", "dev", "set", "avg", "average", "mean", "all", "overall", "score", "acc", "top"})
+_SUMMARY = re.compile(r"(?i)(?:avg|average|mean|all|overall|total)\.?(?: score)?")
+_ACRONYM = re.compile(r"[a-z]{0,2}[A-Z][\w@-]{0,7}(?: ?\(\S+\))?")
 _USUAL_HEADER = 0.1  # how often a header must have stood over a metric to be a word for it
 
 
@@ -39,6 +41,14 @@ def qualified_metric(site: Site, guessed: str) -> str | None:
     if not named or not key(leaf) or _metrics_in(leaf) or COST_WORD.search(leaf) or len(named[-1] + leaf) > 40:
         return None
     return f"{named[-1]} ({leaf})"
+
+
+def summary_metric(site: Site) -> str | None:
+    """`Avg.` or `Overall` is all that a table says of a column which sums up others, perhaps of several metrics."""
+    leaf = tidy(site.lane.leaf)
+    texts = (*site.lane.headers, *site.line.labels[1:], site.scene.caption)
+    is_one_metric = len({key(word) for text in texts for word in _metrics_in(text)}) == 1
+    return leaf if site.cell and _SUMMARY.fullmatch(leaf) and not is_one_metric else None
 
 
 class StatedNames:
@@ -142,6 +152,13 @@ class StatedNames:
         written = [word for header in headers for word in _metrics_in(header)] or _metrics_in(site.scene.caption)[:1]
         is_header = is_name_like(metric) and metric in map(tidy, headers[-1:])
         return is_headed or is_captioned, is_header or any(self._is_word_for(word, metric) for word in written)
+
+    def may_be_metric(self, name: str) -> bool:
+        """A header that the catalogue lacks is more often a subset, a statistic or a system than a new metric."""
+        if self.catalogue.names["metric"].spellings(name) or _metrics_in(name) or _SUMMARY.fullmatch(name):
+            return True
+        is_other = self.view.own.strength(name) or self.catalogue.names["dataset"].spellings(name)
+        return bool(_ACRONYM.fullmatch(name)) and not is_other
 
     def explains(self, site: Site, triple: Triple) -> bool:
         """Whether the names account for the innermost header, which may be a class, a subset or a cost instead."""
