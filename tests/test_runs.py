@@ -141,7 +141,7 @@ def test_a_stored_run_of_format_1_opens_whole():
         assert answer.to_dict() == line | {"results": [{"cites": []} | result for result in line["results"]]}
     result = next(result for result in run.answers["gated-span-tagger"].results if result.score == "93.62")
     assert run.paper("gated-span-tagger").text[result.evidence.start : result.evidence.end] == "93.62 ± 0.08"
-    assert sotakit.score(run, EXAMPLES)["SCORE_EXACT_recall"] == 100
+    assert sotakit.score(run, EXAMPLES)["SCORE_INEXACT_recall"] == 100
 
 
 def test_a_stored_review_of_format_1_still_applies(tmp_path):

@@ -54,6 +54,7 @@ def test_a_header_that_the_names_leave_unexplained(latex, header, names, is_expl
         ("IoU", "Scullery", "IoU (Scullery)"),
         ("Gain", "(night)", "Gain (night)"),
         ("Rooms", "Scullery", None),
+        ("Car (IoU = 0.7)", "Easy", None),
         ("Accuracy", "F1", None),
         ("Accuracy", "Time", None),
     ],
@@ -83,3 +84,21 @@ def test_a_new_header_is_a_metric_only_if_it_looks_like_one(latex):
     stated = StatedNames(view, [], TablesModel.of().bundle.memory)
     names = ("mQZD", "tidy@32", "Knot F1", "Labelled Frames", "ar (2h)", "ImageNet")
     assert [name for name in names if stated.may_be_metric(name)] == ["mQZD", "tidy@32", "Knot F1"]
+
+
+@pytest.mark.parametrize(
+    ("caption", "header", "names", "is_contradicted"),
+    [
+        ("Ablations on Rooms val.", "AP", ("Rooms test-dev", "AP"), True),
+        ("Results on Rooms test-dev.", "AP", ("Rooms test-dev", "AP"), False),
+        ("Tuned on the dev set.", "Test", ("Rooms", "Test"), False),
+        ("Testing errors.", "Rooms", ("Rooms", "Accuracy"), True),
+        ("With standard errors.", "Acc.", ("Rooms", "Accuracy"), False),
+        ("Accuracy and standard error.", "Rooms", ("Rooms", "Accuracy"), False),
+    ],
+)
+def test_names_that_the_table_contradicts(latex, caption, header, names, is_contradicted):
+    grid = rf"\begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"
+    view = View(latex(rf"Text. \begin{{table}}\caption{{{caption}}}{grid}\end{{table}}"))
+    stated = StatedNames(view, view.sites, TablesModel.of().bundle.memory)
+    assert stated.contradicts(view.sites[0], ("Task", *names)) == is_contradicted

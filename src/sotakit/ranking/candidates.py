@@ -38,16 +38,23 @@ def _rename(candidate: Candidate, chances: list[float], best: list[tuple[str, fl
     candidate.named = min(max(chance, _STATED * is_stated) for chance, is_stated in zip(chances, flags, strict=True))
     if candidate.link > _SURE_LINK:
         candidate.named = max(candidate.named, candidate.link)
+    if candidate.listed < _GUESSED:
+        _heed_header(candidate, chances[0], stated, is_dataset_stated=flags[0])
+    if stated.contradicts(site, candidate.triple):
+        candidate.named *= _UNEXPLAINED
+
+
+def _heed_header(candidate: Candidate, dataset_chance: float, stated: StatedNames, *, is_dataset_stated: bool) -> None:
+    """The innermost header joins a guessed metric's name, or else casts doubt on it."""
+    site, (task, dataset, guessed) = candidate.site, candidate.triple
+    is_explained = stated.explains(site, candidate.triple)
     if candidate.listed < _UNLIKELY_NAME and (metric := summary_metric(site)):
-        candidate.triple = (*candidate.triple[:2], metric)
-        candidate.named = max(chances[0], _STATED * flags[0])
-    elif candidate.listed < _GUESSED and not stated.explains(site, candidate.triple):
-        if metric := qualified_metric(site, candidate.triple[2]):
-            candidate.triple = (*candidate.triple[:2], metric)
-            candidate.named = max(chances[0], _STATED * flags[0])
-        else:
-            candidate.named *= _UNEXPLAINED
-    elif candidate.listed < _GUESSED and not stated.may_be_metric(candidate.triple[2]):
+        candidate.triple = task, dataset, metric
+        candidate.named = _STATED if is_dataset_stated else _UNEXPLAINED * dataset_chance  # it may sum up several
+    elif not is_explained and (metric := qualified_metric(site, guessed)):
+        candidate.triple = task, dataset, metric
+        candidate.named = max(dataset_chance, _STATED * is_dataset_stated)
+    elif not is_explained or not stated.may_be_metric(guessed):
         candidate.named *= _UNEXPLAINED
 
 

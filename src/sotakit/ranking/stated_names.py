@@ -23,13 +23,14 @@ _VAGUE = re.compile(r"(?i)err|top|rank|acc")  # papers call many a metric so
 _NEUTRAL = frozenset({"test", "val", "dev", "set", "avg", "average", "mean", "all", "overall", "score", "acc", "top"})
 _SUMMARY = re.compile(r"(?i)(?:avg|average|mean|all|overall|total)\.?(?: score)?")
 _ACRONYM = re.compile(r"[a-z]{0,2}[A-Z][\w@-]{0,7}(?: ?\(\S+\))?")
+_TEST, _DEV = re.compile(r"(?i)\btest(?:ing)?\b"), re.compile(r"(?i)\b(?:val|validation|(?<!test-)dev|development)\b")
 _USUAL_HEADER = 0.1  # how often a header must have stood over a metric to be a word for it
 
 
 @lru_cache(maxsize=5_000)
 def _metrics_in(text: str) -> list[str]:
-    """Without the letters of a name, such as ADE in ADE20K."""
-    whole = (found for found in METRIC_WORD.finditer(text) if not re.match(r"\d*[A-Z]", text[found.end() :]))
+    """Without the letters of a name, such as ADE in ADE20K, and without a setting, such as IoU=0.7."""
+    whole = (found for found in METRIC_WORD.finditer(text) if not re.match(r"\d*[A-Z]| ?=", text[found.end() :]))
     return _CUT_OFF.findall(text) or [found[0] for found in whole]
 
 
@@ -159,6 +160,16 @@ class StatedNames:
             return True
         is_other = self.view.own.strength(name) or self.catalogue.names["dataset"].spellings(name)
         return bool(_ACRONYM.fullmatch(name)) and not is_other
+
+    def contradicts(self, site: Site, triple: Triple) -> bool:
+        """The names say test and the table says validation, or they say accuracy and its caption says errors."""
+        if site.cell is None:
+            return False
+        names, header, caption = " ".join(triple[1:]), f"{site.lane.header} . {site.line.label}", site.scene.caption
+        if _TEST.search(names) and _DEV.search(f"{header} . {caption}") and not _TEST.search(f"{header} . {caption}"):
+            return True
+        is_accuracy = "acc" in triple[2].lower() and not _metrics_in(header)
+        return is_accuracy and "error" in caption.lower() and "acc" not in caption.lower()
 
     def explains(self, site: Site, triple: Triple) -> bool:
         """Whether the names account for the innermost header, which may be a class, a subset or a cost instead."""
