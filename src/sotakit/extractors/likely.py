@@ -7,7 +7,7 @@ from sotakit.paper import Result
 
 # F1 is flat around these, on out-of-fold predictions and on the dev sets. Each threshold is a floor and a share of the
 # paper's best result, since on a benchmark that the catalogue lacks every confidence is low.
-_SUBMITTED = (0.03, 0.22)
+_SUBMITTED = (0.035, 0.2)
 _NAMES_WEIGHT, _TUPLE_WEIGHT, _NUMBER_WEIGHT = 0.6, 0.3, 0.2
 _SHOWN_TUPLE, _SHOWN_NUMBER = (0.06, 0.2), (0.1, 0.15)
 _BARE_BAR = 1.5  # a benchmark without its score must be likelier to be worth a line
