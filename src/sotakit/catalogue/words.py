@@ -46,7 +46,7 @@ def runs_of(single: list[str], longest: int = LONGEST_KEY) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=2_000)
 def keys_in(text: str, longest: int = LONGEST_KEY) -> frozenset[str]:
     """For a header, label or caption, which every stage asks about."""
     return frozenset(runs_of(words(text), longest))

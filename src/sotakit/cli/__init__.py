@@ -73,7 +73,7 @@ class _ToStderr(logging.Handler):
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # papers run in parallel, not matrices
-    gc.set_threshold(500_000)  # a paper is many small objects, and they hold no cycles
+    gc.set_threshold(50_000)  # a paper is many small objects; with a higher threshold their few cycles pile up
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     log = logging.getLogger("sotakit")

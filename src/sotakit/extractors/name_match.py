@@ -23,7 +23,7 @@ _ABBREVIATED, _AKIN = 0.6, 0.4
 _SHORTEST_CUT = 6  # letters; a shorter name is too often the start of another
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def _keys_in(text: str) -> frozenset[str]:
     found = keys_in(text)
     return found.union(_SAME[word] for word in _SAME.keys() & found)

@@ -42,7 +42,7 @@ _ALSO = {word: group for group in _SYNONYMS for word in group}
 _SHORT_NAME = re.compile(r"\b(?=\w*[A-Z]\w*[A-Z\d]|\d+[A-Z])[\w-]{3,15}")
 
 
-@lru_cache(maxsize=5_000)
+@lru_cache(maxsize=1_000)
 def _words_in(text: str) -> tuple[frozenset[str], int]:
     """Words and joined pairs of words, with their synonyms; and how many words there are."""
     text = tidy(text)
@@ -51,7 +51,7 @@ def _words_in(text: str) -> tuple[frozenset[str], int]:
     return frozenset(found.union(*(_ALSO[word] for word in found & _ALSO.keys()))), len(set(whole))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5_000)
 def _name_terms(name: str) -> tuple[list[str], list[str]]:
     single = words(name)
     return list(dict.fromkeys(single)), list(dict.fromkeys(map(add, single, single[1:])))

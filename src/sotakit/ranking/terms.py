@@ -23,7 +23,7 @@ def topic_terms(view: View) -> dict[str, float]:
     return {term: 1 + math.log(count) for term, count in counts.items() if count > 1 and not term.isdigit()}
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1_000)
 def _short_keys(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(runs_of(words(tidy(text)), 2)))
 
@@ -68,7 +68,7 @@ def baseline_terms(lane: Lane, without: str = "") -> list[str]:
     return list(dict.fromkeys(terms))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=1_000)
 def rated_terms(zone: str, text: str) -> tuple[str, ...]:
     """The words of a caption, header, label or heading, whose rates of marking a listed result are learned."""
     return tuple(f"{zone}:{word}" for word in dict.fromkeys(words(text[:250])) if len(word) < 3 or not word.isdigit())
