@@ -1,4 +1,5 @@
 import contextlib
+import unicodedata
 
 import pytest
 from conftest import assert_offsets_hold, document
@@ -101,6 +102,15 @@ def test_a_fragment_without_a_document_is_read(read_text):
 def test_encodings_and_line_ends(read_text, encoding, newline):
     source = document("Café 92.9 ± 0.3 % gone\n\nNext").replace("\n", newline)
     assert read_text(source.encode(encoding)).text == "Café 92.9 ± 0.3\n\nNext\n\n"
+
+
+def test_an_accent_stored_apart_is_joined_to_its_letter(latex):
+    body = r"Pokémon \cite{müller} \begin{tabular}{ll} Model & Café \\ Ours & 91.2 \end{tabular}"
+    paper = latex(unicodedata.normalize("NFD", body))
+    assert paper.text == latex(body).text
+    assert "Pokémon [1]" in paper.text
+    assert paper.tables[0].cells[1].text == "Café"
+    assert_offsets_hold(paper)
 
 
 PIECES = [

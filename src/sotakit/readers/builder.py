@@ -5,6 +5,7 @@ reference may point forward and its wording is known only at the end.
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 from sotakit.errors import UnreadablePaper
@@ -78,16 +79,17 @@ class _Layout:
         self.spans: list[Span] = []
         self.citation_numbers: dict[str, int] = {}
 
-    def raw(self, text: str) -> None:
+    def raw(self, text: str) -> str:
+        text = unicodedata.normalize("NFC", text)  # an accent stored apart from its letter would split the word
         self.parts.append(text)
         self.length += len(text)
+        return text
 
     def write(self, text: str) -> str:
         """Appends `text` with its marks resolved, and returns it as it was written."""
         text = squeeze(text)
         if _OPEN not in text and _CLOSE not in text:
-            self.raw(text)
-            return text
+            return self.raw(text)
         first = len(self.parts)
         pieces = MARK.split(text)
         for index in range(0, len(pieces), 4):
@@ -105,8 +107,8 @@ class _Layout:
         else:
             shown = shown or self.label_names.get(target, "?")
         label = "citation" if kind == "c" else "cross-reference"
-        self.spans.append(Span(label, self.length, self.length + len(shown), shown, target or None))
-        self.raw(shown)
+        start, shown = self.length, self.raw(shown)
+        self.spans.append(Span(label, start, self.length, shown, target or None))
 
     def block(self, text: str) -> str:
         written = self.write(text)
