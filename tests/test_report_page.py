@@ -117,6 +117,20 @@ def test_a_review_by_keyboard_survives_a_reload_and_changes_the_board(page, run,
     expect(page.locator("button:visible")).to_have_count(0)
 
 
+def test_keys_typed_before_the_first_paper_opens_are_not_lost(page, run):
+    page.add_init_script("""
+        const released = new Promise((resolve) => (window.release = resolve));
+        const read = Response.prototype.json;
+        Response.prototype.json = function () { return released.then(() => read.call(this)); };
+    """)
+    page.goto(sotakit.report(run, run.path.with_name("report.html")).as_uri())
+    page.keyboard.type("/GateSpan\nr")
+    expect(page.locator("#paper h2")).to_have_count(0)
+    page.evaluate("release()")
+    expect(page.locator("#papers li")).to_have_count(1)
+    expect(page.locator(".result.reject")).to_contain_text("90.74")
+
+
 def test_undo_reaches_a_decision_that_the_run_has_stored(page, run, tmp_path):
     show(page, run)
     find(page, "GateSpan")

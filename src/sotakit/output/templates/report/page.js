@@ -274,6 +274,7 @@ const inTurn = (action) => (turn = turn.then(action).catch((error) => notify(`Th
 
 function act(key) {
   inTurn(() => {
+    if (!state.paper) return;
     if (key in MOVES) return MOVES[key]();
     if (!data.readOnly && (!isUnanswered(state.paper) || "ud".includes(key))) return REVIEWS[key](current());
   });
@@ -281,7 +282,7 @@ function act(key) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || !state.paper) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "Escape") return editor.draft ? select(state.resultId) : target.blur();
   if (target === $("search") && key === "Enter") {
     target.blur();
