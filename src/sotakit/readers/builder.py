@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from sotakit.errors import UnreadablePaper
 from sotakit.paper import Paper, Reference, Section, Span, Table
 from sotakit.paper.document import Box
+from sotakit.paper.numbers import join_digit_groups
 from sotakit.readers.citations import link_citations
 
 _OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
@@ -36,7 +37,7 @@ def reference_mark(label: str, shown: str = "") -> str:
 
 
 def squeeze(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(join_digit_groups(text).split())
 
 
 @dataclass(slots=True)
