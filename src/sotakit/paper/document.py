@@ -91,6 +91,7 @@ class Table:
     end: int = 0
     labels: list[str] = field(default_factory=list)
     rules: list[int] = field(default_factory=list)  # the rows that have a full line above them
+    number: str | None = None  # as the paper prints it: "3", "A.1", "IV", "2a"
 
 
 @dataclass(slots=True)
@@ -107,6 +108,9 @@ class Paper:
     boxes: list[tuple[int, Box]] = field(default_factory=list)  # where each printed line or cell starts in `text`
     reference_method: str = "none"
     reference_confidence: float | None = None
+    date: str | None = None  # YYYY, YYYY-MM or YYYY-MM-DD, as far as the paper states it
+    authors: list[str] = field(default_factory=list)
+    link: str | None = None  # an http or https address
 
     def box_of(self, start: int, end: int) -> Box | None:
         """Around the printed lines of this text, as far as they stand in one column."""

@@ -1,6 +1,5 @@
 """Readers: any supported file, folder or archive in, one `Paper` out."""
 
-import posixpath
 from pathlib import Path
 
 from sotakit.errors import UnreadablePaper
@@ -8,50 +7,27 @@ from sotakit.paper import Paper
 from sotakit.readers import parsed
 from sotakit.readers.archives import read_archive
 from sotakit.readers.builder import Draft, build
-from sotakit.readers.detect import HEAD_BYTES, container_of, format_of, is_tei
+from sotakit.readers.detect import container_of
+from sotakit.readers.digests import digest
 from sotakit.readers.discovery import PaperInput, discover
-from sotakit.readers.latex import read_latex
-from sotakit.readers.source import FolderSource, PackedSource, Source, digest
+from sotakit.readers.main_file import choose_main
+from sotakit.readers.registry import PaperFile, reader_for
+from sotakit.readers.source import FolderSource, PackedSource, Source
 
 __all__ = ["PaperInput", "digest", "discover", "read_paper", "read_with_parts"]
 
 
-def _read_pdf(path: Path, given: PaperInput) -> Draft:
-    from sotakit.readers.pdf import read_pdf
-
-    if given.grobid is None:
-        return read_pdf(path, given.reference_tagger)
-    from sotakit.readers.grobid import tei_of
-    from sotakit.readers.pdf.process import check_file
-    from sotakit.readers.tei import read_tei
-
-    check_file(path)
-    if not is_tei(text := tei_of(path, given.grobid)):
-        raise UnreadablePaper(f"{given.grobid} answered with something other than TEI. Check --grobid.")
-    return read_tei(text)
-
-
 def _read_main(source: Source, main: str, given: PaperInput) -> Draft:
-    container = container_of(source.data(main, HEAD_BYTES))
-    if container == "pdf" and isinstance(source, FolderSource):
-        return _read_pdf(source.root / main, given)
-    if container == "pdf":
-        raise UnreadablePaper("it is a PDF inside an archive. Unpack it.")
-    if container:
+    file = PaperFile(source, main, given.grobid, given.reference_tagger)
+    if container := container_of(file.head):
         if not isinstance(source, FolderSource):
             raise UnreadablePaper("it is an archive inside an archive. Unpack the outer one.")
         return _read_source(PackedSource(read_archive(source.root / main, container)), given)
-    text = source.text(main)
-    if format_of(text, main) == "tei":
-        from sotakit.readers.tei import read_tei
-
-        return read_tei(text)
-    source.main_folder = posixpath.dirname(main)
-    return read_latex(text, main, source)
+    return reader_for(file).read(file)
 
 
 def _read_source(source: Source, given: PaperInput) -> Draft:
-    main, others = source.choose_main()
+    main, others = choose_main(source)
     source.looked_for = {main}
     draft = _read_main(source, main, given)
     if others:

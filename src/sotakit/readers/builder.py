@@ -40,6 +40,10 @@ def squeeze(text: str) -> str:
     return " ".join(join_digit_groups(text).split())
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", squeeze(printable(MARK.sub("", text))))
+
+
 @dataclass(slots=True)
 class Heading:
     title: str
@@ -59,6 +63,9 @@ class Draft:
     boxes: list[Box] = field(default_factory=list)
     reference_method: str = "none"
     reference_confidence: float | None = None
+    date: str | None = None  # YYYY, YYYY-MM or YYYY-MM-DD, as far as the paper states it
+    authors: list[str] = field(default_factory=list)
+    link: str | None = None  # an http or https address
 
     def box_mark(self, box: Box) -> str:
         """Says where the text after it is printed."""
@@ -164,6 +171,8 @@ def build(draft: Draft, paper_id: str) -> Paper:
     paper = Paper(paper_id, title, abstract, text, sections, tables, layout.spans, draft.references, draft.warnings)
     paper.boxes = layout.boxes
     paper.reference_method, paper.reference_confidence = draft.reference_method, draft.reference_confidence
+    paper.date, paper.link = draft.date, draft.link
+    paper.authors = list(dict.fromkeys(filter(None, map(_plain, draft.authors))))
     link_citations(paper)
     return paper
 

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.files import is_litter
-from sotakit.readers.detect import HEAD_BYTES, looks_like_a_paper
-from sotakit.readers.naming import LATEX_ENDINGS, has_paper_ending, id_from_name, is_never_a_paper
-from sotakit.readers.source import SIDE_DOCUMENT, FolderSource, is_whole_document
+from sotakit.readers.detect import HEAD_BYTES
+from sotakit.readers.main_file import SIDE_DOCUMENT, is_whole_document, looks_like_a_paper
+from sotakit.readers.naming import has_paper_ending, id_from_name, is_never_a_paper
+from sotakit.readers.registry import LATEX
+from sotakit.readers.source import FolderSource
 from sotakit.urls import checked_url
 
 _ASSET = re.compile(r"\\(?:includegraphics\*?(?:\[[^\]]{0,200}\])?|bibliography|addbibresource)\s?\{([^{}]{1,200})\}")
@@ -59,7 +61,7 @@ def _list(folder: Path) -> _Listing:
 
 
 def _is_latex(path: Path) -> bool:
-    return path.name.lower().endswith(LATEX_ENDINGS)
+    return LATEX.is_named_by(path.name)
 
 
 def _folder_paper(folder: Path, listing: _Listing) -> PaperInput:

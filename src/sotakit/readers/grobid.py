@@ -11,6 +11,10 @@ import tenacity
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.files import decode
 from sotakit.readers import limits
+from sotakit.readers.builder import Draft
+from sotakit.readers.detect import is_tei
+from sotakit.readers.pdf.process import check_file
+from sotakit.readers.tei import read_tei
 
 _BUSY = (429, 503)
 _TRIES = 8
@@ -76,3 +80,10 @@ def tei_of(path: Path, url: str) -> str:
         cause = "its TEI is too large" if data.strip() else "it found no text; the PDF may be scanned"
         raise UnreadablePaper(f"GROBID cannot convert it: {cause}. Try it without --grobid.")
     return decode(data)
+
+
+def read_with_grobid(path: Path, url: str) -> Draft:
+    check_file(path)
+    if not is_tei(text := tei_of(path, url)):
+        raise UnreadablePaper(f"{url} answered with something other than TEI. Check --grobid.")
+    return read_tei(text)

@@ -3,13 +3,11 @@
 import re
 
 from sotakit.files import is_litter
+from sotakit.readers import parsed
+from sotakit.readers.registry import READERS
 
-LATEX_ENDINGS = (".tex", ".ltx", ".latex")
-TEI_ENDINGS = (".xml", ".tei")
-_ENDINGS = re.compile(
-    r"(?<=.)(?:(?:\.grobid|\.fulltext)?(?:\.tei)?\.xml|\.tei|\.tex|\.ltx|\.latex|\.pdf|\.sotakit|\.tar)?(?:\.t?gz|\.zip)?$",
-    re.I,
-)
+_FORMAT_ENDINGS = (*(ending for reader in READERS for ending in reader.endings), parsed.ENDING, ".tar")
+_ENDINGS = re.compile(rf"(?<=.)(?:{'|'.join(map(re.escape, _FORMAT_ENDINGS))})?(?:\.t?gz|\.zip)?$", re.IGNORECASE)
 _NEVER_A_PAPER = re.compile(
     r"annotations?(?:\..*)?|manifest(?:\..*)?|(?:\d*readme|licen[cs]e|makefile|latexmkrc)(?:\..*)?"
     r"|.*\.(?:sty|cls|clo|cfg|def|bst|bib|bbl|blg|aux|log|out|toc|dtx|ins|md|json|jsonl|tsv|csv|pgf|tikz|pdf_tex|bak"

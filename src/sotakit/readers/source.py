@@ -1,37 +1,22 @@
-"""The files of one paper, on disk or from an archive, and which of them is the main one."""
+"""The files of one paper, on disk or from an archive."""
 
-import hashlib
 import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from sotakit.errors import UnreadablePaper
 from sotakit.files import decode, is_litter
 from sotakit.readers import limits
 from sotakit.readers.archives import too_large
-from sotakit.readers.detect import HEAD_BYTES, is_tei, looks_like_a_paper
 from sotakit.readers.latex.tokens import strip_comments
-from sotakit.readers.naming import LATEX_ENDINGS, TEI_ENDINGS, is_never_a_paper
 
 _INCLUDE = re.compile(
     r"\\(?:input|include\*?|subfile|(?:sub)?import\*?\{(?P<folder>[^{}]{0,200})\})"
     r"(?:\s?\{(?P<name>[^{}]{1,200})\}| (?P<bare>[\w./-]{1,200}))"
 )
-_DOCUMENT_CLASS = re.compile(r"\\document(?:class|style)\s*(?:\[[^\]]{0,500}\])?\s*\{\s*([^{}]{0,100})\}")
-SIDE_DOCUMENT = re.compile(
-    r"supp|rebuttal|response|appendix|cover|letter|template|sample|example|\bold|_old|copy", re.I
-)
-
-
-def is_whole_document(text: str) -> bool:
-    """Whether comment-free LaTeX compiles on its own, other than as a figure or a part."""
-    document_class = _DOCUMENT_CLASS.search(text)
-    if document_class:
-        return document_class[1] not in ("standalone", "subfiles")
-    return "\\begin{document}" in text
 
 
 class Source(ABC):
@@ -100,34 +85,6 @@ class Source(ABC):
                     waiting.append((path, self.outline(path)))
         return found - {main}
 
-    def choose_main(self) -> tuple[str, list[str]]:
-        """The main file, and the other whole documents, which are not read."""
-        names = [name for name in self.names() if not is_never_a_paper(posixpath.basename(name))]
-        latex = [name for name in names if name.lower().endswith(LATEX_ENDINGS)]
-        if not latex:
-            return self._other_main(names)
-        if len(latex) == 1:
-            return latex[0], []
-        outlines = {name: self.outline(name) for name in latex}
-        whole = [name for name in latex if is_whole_document(outlines[name])]
-        pulled = {name: self.pulled_in_by(name, outlines[name]) for name in (whole or latex)[:200]}
-        roots = [name for name in pulled if not any(name in parts for parts in pulled.values())] or list(pulled)
-
-        def rank(name: str) -> float:
-            length = sum(len(outlines.get(part, "")) for part in (name, *pulled[name]))
-            return length * (0.2 if SIDE_DOCUMENT.search(name) else 1)
-
-        main = max(roots, key=rank)
-        return main, [name for name in roots if name != main]
-
-    def _other_main(self, names: list[str]) -> tuple[str, list[str]]:
-        heads = {name: self.data(name, HEAD_BYTES) for name in names}
-        tei = [name for name in names if name.lower().endswith(TEI_ENDINGS) or is_tei(decode(heads[name]))]
-        found = tei or sorted((n for n in names if looks_like_a_paper(heads[n])), key=lambda n: n.endswith(".pdf"))
-        if not found:
-            raise UnreadablePaper("it holds no LaTeX or TEI file. Add the paper's source, or unpack its PDF.")
-        return found[0], [name for name in found[1:] if not name.lower().endswith(".pdf")]
-
 
 class PackedSource(Source):
     def __init__(self, files: dict[str, bytes]) -> None:
@@ -177,18 +134,3 @@ class FolderSource(Source):
     def data(self, name: str, limit: int = -1) -> bytes:
         with (self.root / name).open("rb") as file:
             return file.read(limit)
-
-
-def digest(path: Path, parts: Iterable[str]) -> str:
-    """The SHA-256 of a paper's file; for a paper in several files, of the names and contents of its `parts` too."""
-    total = hashlib.sha256()
-    source = FolderSource(path if path.is_dir() else path.parent)
-    if path.is_dir():
-        parts = {*parts, *(name for name in source.names() if name.lower().endswith(LATEX_ENDINGS + TEI_ENDINGS))}
-    else:
-        with path.open("rb") as file:
-            total = hashlib.file_digest(file, "sha256")
-    for name in sorted(parts):
-        if source.size(name) is not None:
-            total.update(os.fsencode(name) + b"\0" + source.data(name, limits.ARCHIVE_BYTES))
-    return total.hexdigest()
