@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.files import decode, write_whole
+from sotakit.files import write_whole
+from sotakit.versions import StoredFormat
 
 MANIFEST = "manifest.json"
 
@@ -32,7 +33,7 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
 class BundleFolder:
     path: Path
     kind: str  # the word after `sotakit train`
-    format_version: int
+    format: StoredFormat
 
     def damaged(self, cause: str) -> SotakitError:
         return SotakitError(
@@ -42,23 +43,15 @@ class BundleFolder:
 
     def read_json(self, name: str) -> dict[str, Any]:
         try:
-            return dict(json.loads(decode((self.path / name).read_bytes())))
+            return dict(json.loads((self.path / name).read_bytes()))
         except (OSError, ValueError, TypeError) as error:
             raise self.damaged(f"{name} is missing or unreadable") from error
-
-    def check_version(self, version: Any) -> None:
-        if version != self.format_version:
-            raise SotakitError(
-                f"{self.path}: the bundle has format {version}, and this sotakit reads format {self.format_version}. "
-                "Upgrade sotakit."
-            )
 
     def manifest(self) -> dict[str, Any]:
         manifest = self.read_json(MANIFEST)
         if manifest.get("kind") != self.kind or not isinstance(manifest.get("sha256"), dict):
             raise self.damaged(f"{MANIFEST} does not describe a {self.kind} model")
-        self.check_version(manifest.get("format_version"))
-        return manifest
+        return self.format.opened(manifest, self.path)
 
     def checked(self, name: str, sha256: dict[str, str]) -> bytes:
         try:
@@ -81,10 +74,11 @@ class BundleFolder:
         manifest = self.manifest()
         for name in names:
             self.checked(name, manifest["sha256"])
-        return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+        as_stored = self.read_json(MANIFEST)  # a migration must not make it another bundle to the runs that used it
+        return hashlib.sha256(json.dumps(as_stored, sort_keys=True).encode()).hexdigest()
 
     def save(self, files: dict[str, bytes], about: dict[str, Any]) -> None:
-        manifest = {"kind": self.kind, "format_version": self.format_version, "sha256": checksums(files), **about}
+        manifest = self.format.stamped({"kind": self.kind, "sha256": checksums(files), **about})
         write_files(self.path, files | {MANIFEST: json_bytes(manifest)})
 
 

@@ -15,10 +15,11 @@ from sotakit.llm.client import Tariff
 from sotakit.llm.connection import Connection
 from sotakit.llm.faults import Transient, fault_of
 from sotakit.llm.presets import Preset
+from sotakit.versions import StoredFormat
 
 T = TypeVar("T")
 log = logging.getLogger("sotakit")
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("list of batches", version=1)
 MAX_REQUESTS, MAX_BYTES = 50_000, 190_000_000
 _ENDED = ("completed", "expired", "cancelled", "failed")
 _PATH = "/v1/chat/completions"
@@ -29,9 +30,7 @@ def _state(path: Path) -> tuple[dict[str, dict[str, float]], dict[str, int | Non
     if not path.exists():
         return {}, {}
     try:
-        state = json.loads(path.read_bytes())
-        if state["format_version"] != FORMAT_VERSION:
-            raise SotakitError(f"{path}: has format {state['format_version']}, not {FORMAT_VERSION}. Upgrade sotakit.")
+        state = FORMAT.opened(json.loads(path.read_bytes()), path)
         return {name: dict(requests) for name, requests in state["batches"].items()}, dict(state["too_long"])
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise SotakitError(f"{path}: damaged ({error}). Restore it, or delete it to submit anew.") from error
@@ -121,7 +120,7 @@ class BatchBackend:
     def _save(self) -> None:
         with self._lock, replacing(self.path) as temporary:
             batches = {name: requests for name, requests in self.batches.items() if requests}
-            state = {"format_version": FORMAT_VERSION, "batches": batches, "too_long": dict(self.too_long)}
+            state = FORMAT.stamped({"batches": batches, "too_long": dict(self.too_long)})
             temporary.write_text(json.dumps(state), encoding="utf-8")
 
     def _submit(self, keys: list[str]) -> None:

@@ -11,8 +11,9 @@ from typing import Any
 
 from sotakit.errors import SotakitError
 from sotakit.llm.calls import Reply
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("reply cache", version=1)  # a migration alters the database, and sets its user_version
 _APPLICATION_ID = 0x534F5441  # "SOTA"
 
 
@@ -53,12 +54,11 @@ class Cache:
             self._run("CREATE TABLE replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
             self._run("CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
             self._run(f"PRAGMA application_id = {_APPLICATION_ID}")
-            self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
+            self._run(f"PRAGMA user_version = {FORMAT.version}")
         self._run("COMMIT")
         if self._run("PRAGMA application_id")[0][0] != _APPLICATION_ID:
             raise self._unusable("it is another program's database")
-        if (version := self._run("PRAGMA user_version")[0][0]) != FORMAT_VERSION:
-            raise self._unusable(f"it has format {version} and this sotakit reads {FORMAT_VERSION}; upgrade sotakit")
+        FORMAT.migrated(self._database, FORMAT.check(self._run("PRAGMA user_version")[0][0], self.path))
         self._run("PRAGMA journal_mode = WAL")
         self._run("PRAGMA synchronous = NORMAL")
 

@@ -17,8 +17,9 @@ from sotakit.ranking.index import TermIndex
 from sotakit.ranking.memory import Indexes, Memory
 from sotakit.ranking.stages import MODELS
 from sotakit.resources import shipped
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("table bundle", version=1)
 _KIND = "tables"
 
 
@@ -45,7 +46,7 @@ def default_folder() -> Path:
 
 
 def _opened(folder: Path) -> BundleFolder:
-    return BundleFolder(folder, _KIND, FORMAT_VERSION)
+    return BundleFolder(folder, _KIND, FORMAT)
 
 
 def _models_in(manifest: dict[str, Any]) -> list[str]:

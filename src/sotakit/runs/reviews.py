@@ -9,8 +9,9 @@ from pydantic import AwareDatetime, BaseModel, Field, StringConstraints, Validat
 from sotakit.errors import SotakitError
 from sotakit.files import decode, write_whole
 from sotakit.runs.store import REVIEW
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("review", version=1)
 MAX_BYTES = 200_000_000
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
@@ -63,13 +64,13 @@ def read_decisions(path: Path) -> list[Decision]:
         if path.stat().st_size > MAX_BYTES:
             raise SotakitError(f"{path}: over {MAX_BYTES // 1_000_000} MB, too large for a review. {next_step}")
         data = json.loads(decode(path.read_bytes()), parse_float=str)  # 93.10 must keep its last zero
-        version, listed = data["format_version"], list(data["decisions"])
+        if "decisions" not in data:
+            raise ValueError("it has no decisions")
+        listed = list(FORMAT.opened(data, path)["decisions"])
     except OSError as error:
         raise SotakitError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise SotakitError(f"{path}: not a review file ({error!r:.150}). {next_step}") from error
-    if version != FORMAT_VERSION:
-        raise SotakitError(f"{path}: has format {version}, and this sotakit reads {FORMAT_VERSION}. Upgrade sotakit.")
     decisions = []
     for number, item in enumerate(listed, 1):
         try:
@@ -90,6 +91,4 @@ def as_json(decisions: list[Decision]) -> list[dict[str, object]]:
 
 
 def store_decisions(folder: Path, decisions: list[Decision]) -> None:
-    write_whole(
-        folder / REVIEW, json.dumps({"format_version": FORMAT_VERSION, "decisions": as_json(decisions)}, indent=1)
-    )
+    write_whole(folder / REVIEW, json.dumps(FORMAT.stamped({"decisions": as_json(decisions)}), indent=1))

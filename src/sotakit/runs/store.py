@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.files import decode, write_whole
+from sotakit.files import write_whole
 from sotakit.paper import Answer, Paper
 from sotakit.paper.document import plain_dict
 from sotakit.paper.notebook import RESULT_HEADERS, html_table
 from sotakit.runs.calls import CALLS, Call, stored_calls
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("run", version=1)
 INFO, RESULTS, PAPERS = "run.json", "results.jsonl", "papers"
 REVIEW = "review.json"
 _NOTEBOOK_ROWS = 200
@@ -34,15 +35,9 @@ def read_info(folder: Path) -> dict[str, Any]:
     if not is_run(folder):
         raise SotakitError(f"{folder}: not a run, as it has no {INFO}. Give a folder made by `sotakit extract`.")
     try:
-        info: dict[str, Any] = json.loads(decode((folder / INFO).read_bytes()))
-        version = info["format_version"]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        return FORMAT.opened(json.loads((folder / INFO).read_bytes()), folder / INFO)
+    except (OSError, ValueError, TypeError) as error:
         raise SotakitError(f"{folder / INFO}: damaged ({error}). Restore it, or extract into a new folder.") from error
-    if version != FORMAT_VERSION:
-        raise SotakitError(
-            f"{folder}: the run has format {version}, and this sotakit reads format {FORMAT_VERSION}. Upgrade sotakit."
-        )
-    return info
 
 
 def stored_lines(folder: Path, damaged: list[int] | None = None) -> Iterator[tuple[int, Answer]]:
@@ -78,7 +73,7 @@ def paper_file(folder: Path, paper_id: str, sha256: str) -> Path:
 def _compact_json(paper: Paper, sha256: str) -> bytes:
     from pydantic_core import PydanticSerializationError, to_json
 
-    record = {"format_version": FORMAT_VERSION, "sha256": sha256}
+    record = FORMAT.stamped({"sha256": sha256})
     try:
         return to_json(record | {"paper": plain_dict(paper) | {"boxes": [[at, *box] for at, box in paper.boxes]}})
     except PydanticSerializationError:  # it is quicker, but refuses the surrogates in a file name that is not UTF-8

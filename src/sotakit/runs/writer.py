@@ -19,7 +19,7 @@ from sotakit.resources import VERSION
 from sotakit.runs.calls import CALLS, stored_calls
 from sotakit.runs.store import (
     BATCHES,
-    FORMAT_VERSION,
+    FORMAT,
     INFO,
     OWN_CACHE,
     PAPERS,
@@ -89,7 +89,7 @@ class RunWriter:
             stored.unlink()
         versions = {"sotakit": VERSION, "python": platform.python_version()}
         usage = {"seconds": 0.0}
-        return {"format_version": FORMAT_VERSION, **identity, "versions": versions, "started": _now(), "usage": usage}
+        return FORMAT.stamped({**identity, "versions": versions, "started": _now(), "usage": usage})
 
     def _write_info(self) -> None:
         write_whole(self.folder / INFO, json.dumps(self.info, indent=1) + "\n")

@@ -9,10 +9,11 @@ from typing import Any
 
 from sotakit.bundles import json_bytes
 from sotakit.errors import SotakitError
-from sotakit.files import decode, is_occupied, locked, write_whole
+from sotakit.files import is_occupied, locked, write_whole
 from sotakit.resources import VERSION
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("training folder", version=1)
 RECORD, CHECKPOINT = "training.json", "checkpoint.safetensors"
 
 
@@ -30,14 +31,12 @@ def training_in(out: Path) -> Iterator[None]:
 
 def opening_record(out: Path, settings: dict[str, Any]) -> dict[str, Any]:
     if not (out / RECORD).exists():
-        return {"format_version": FORMAT_VERSION, "sotakit": VERSION, "settings": settings, "seconds": 0}
+        return FORMAT.stamped({"sotakit": VERSION, "settings": settings, "seconds": 0})
     try:
-        record: dict[str, Any] = json.loads(decode((out / RECORD).read_bytes()))
-        version, earlier = record["format_version"], dict(record["settings"])
+        record = FORMAT.opened(json.loads((out / RECORD).read_bytes()), out / RECORD)
+        earlier = dict(record["settings"])
     except (ValueError, KeyError, TypeError) as error:
         raise SotakitError(f"{out / RECORD}: damaged ({error}). Restore it, or choose another --out.") from error
-    if version != FORMAT_VERSION:
-        raise SotakitError(f"{out}: has format {version}, and this sotakit reads {FORMAT_VERSION}. Upgrade sotakit.")
     if changed := [name for name, value in settings.items() if earlier.get(name) != value]:
         raise SotakitError(f"{out}: was trained with other settings ({', '.join(changed)}). Choose another --out.")
     return record

@@ -1,6 +1,7 @@
 """One `sweep` command, and its folder."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ from sotakit.files import is_occupied, locked, write_whole
 from sotakit.output.comparison_page import comparison_page
 from sotakit.output.sweep_tables import sweep_tables
 from sotakit.runs.extraction import Progress
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("sweep", version=1)
 SUMMARY, PAGE = "sweep.json", "comparison.html"
 
 
@@ -24,6 +26,8 @@ def _checked_setup(file: Path, overrides: dict[str, Any]) -> Setup:
     setup = set_up(file, overrides)
     if is_occupied(setup.out) and not (setup.out / SUMMARY).is_file():
         raise SotakitError(f"{setup.out}: exists and is not a sweep. Choose a new or empty folder for out.")
+    with suppress(OSError, ValueError, TypeError):  # a summary that is missing or damaged is written anew
+        FORMAT.opened(json.loads((setup.out / SUMMARY).read_bytes()), setup.out / SUMMARY)
     check_prices(setup)
     return setup
 
@@ -37,7 +41,7 @@ def sweep(file: Path, overrides: dict[str, Any], jobs: Workers, progress: Progre
     setup = _checked_setup(file, overrides)
     out = setup.out
     with locked(out, "another command is running this sweep. Wait for it."):
-        summary: Record = {"format_version": FORMAT_VERSION, "out": str(out), "winner": None}
+        summary = FORMAT.stamped({"out": str(out), "winner": None})
         if not (out / SUMMARY).exists():  # it marks the folder as a sweep's
             write_whole(out / SUMMARY, json.dumps(summary) + "\n")
         summary |= rank(run_cells(setup, jobs, progress), setup)

@@ -19,7 +19,7 @@ from sotakit.paper import Answer
 from sotakit.readers.annotations import Annotation, read_annotations
 from sotakit.runs import Run
 from sotakit.runs.findings import arxiv_facts, decisions_by_paper
-from sotakit.runs.reviews import FORMAT_VERSION, as_json
+from sotakit.runs.reviews import FORMAT, as_json
 from sotakit.scoring.scorer import gold_ids
 
 _SCRIPTS = ("dom.js", "decisions.js", "evidence.js", "editor.js", "page.js")
@@ -78,7 +78,7 @@ def report_page(
     data = {
         "run": hashlib.sha256(identity.encode()).hexdigest()[:16],
         "name": run.path.resolve().name,
-        "formatVersion": FORMAT_VERSION,
+        "formatVersion": FORMAT.version,
         "readOnly": is_public,
         "hasGold": bool(gold),
         "decisions": as_json([decision for answer in answers for decision in decisions.get(answer.paper, ())]),

@@ -12,17 +12,18 @@ from sotakit.bundles import BundleFolder, onnx_session
 from sotakit.paper.entity import Entity
 from sotakit.resources import shipped
 from sotakit.taggers.entities.regions import Region
+from sotakit.versions import StoredFormat
 
 if TYPE_CHECKING:
     from sotakit.taggers.entities.tagger import Tagger
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("entity bundle", version=1)
 SMALLEST_WINDOW = 128
 GRAPH, TOKENIZER, LEXICON, CARD = "tagger.onnx", "tokenizer.json", "lexicon.json.gz", "README.md"
 
 
 def _opened(folder: Path) -> BundleFolder:
-    return BundleFolder(folder, "entities", FORMAT_VERSION)
+    return BundleFolder(folder, "entities", FORMAT)
 
 
 def save(folder: Path, graph: bytes, tagger: "Tagger", training: dict[str, Any]) -> None:

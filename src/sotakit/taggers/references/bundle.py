@@ -11,8 +11,9 @@ from sotakit.errors import SotakitError
 from sotakit.resources import shipped
 from sotakit.taggers.references.features import FEATURES
 from sotakit.taggers.references.tagger import Gate, Network, ReferenceTagger
+from sotakit.versions import StoredFormat
 
-FORMAT_VERSION = 1
+FORMAT = StoredFormat("reference bundle", version=1)
 GATE, MANIFEST, GRAPH, CHECKSUMS = "gate.json", "onnx/tagger.json", "onnx/tagger.onnx", "checksums.json"
 INPUT, OUTPUTS, LABELS = "features", ["logits", "start_prob"], ["continuation", "start"]
 
@@ -22,7 +23,7 @@ def run_by(session: Any) -> Network:
 
 
 def save(folder: Path, graph: bytes, tagger: ReferenceTagger, training: dict[str, Any]) -> None:
-    manifest = {"format_version": FORMAT_VERSION, "input": INPUT, "outputs": OUTPUTS, "feature_keys": tagger.features}
+    manifest = FORMAT.stamped({"input": INPUT, "outputs": OUTPUTS, "feature_keys": tagger.features})
     manifest |= {"labels": LABELS, "layout": "[lines, features]", "training": training}
     files = {GATE: json_bytes(asdict(tagger.gate)), MANIFEST: json_bytes(manifest), GRAPH: graph}
     write_files(folder, files | {CHECKSUMS: json_bytes(checksums(files))})
@@ -39,7 +40,7 @@ def _gate(stored: dict[str, Any]) -> Gate:
 @lru_cache(maxsize=2)
 def _loaded(stored: BundleFolder, _stamp: Hashable) -> ReferenceTagger:
     sha256, manifest = stored.read_json(CHECKSUMS), stored.read_json(MANIFEST)
-    stored.check_version(manifest.get("format_version", FORMAT_VERSION))  # the published bundles state none
+    manifest = FORMAT.opened({"format_version": 1} | manifest, stored.path)  # the published bundles state none
     features = list(map(str, manifest.get("feature_keys") or ()))
     if lacking := [name for name in features if name not in FEATURES]:
         raise SotakitError(
@@ -58,5 +59,5 @@ def _loaded(stored: BundleFolder, _stamp: Hashable) -> ReferenceTagger:
 
 
 def load(folder: Path | None = None) -> ReferenceTagger:
-    stored = BundleFolder((folder or shipped("models", "references")).absolute(), "references", FORMAT_VERSION)
+    stored = BundleFolder((folder or shipped("models", "references")).absolute(), "references", FORMAT)
     return _loaded(stored, stored.stamp())
