@@ -10,7 +10,7 @@ from common import arguments, print_table
 from playwright.sync_api import sync_playwright
 
 import sotakit
-from sotakit.catalogue.directions import by_name
+from sotakit.names.directions import by_name
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 

@@ -9,9 +9,9 @@ from publishing import NASTY, NASTY_TEX, decide, ner_paper, on, run_of
 
 import sotakit
 from sotakit import SotakitError
-from sotakit.catalogue.directions import by_name
 from sotakit.leaderboards.names import Keys
 from sotakit.leaderboards.scale import outliers
+from sotakit.names.directions import by_name
 
 ITEMS = r"\bibitem{old} Ada Brook. 2016. OldNet. arXiv:1603.01234. \bibitem{mid} Mia Noor. 2018. MidNet."
 OLD, MID = r"OldNet~\cite{old}", r"MidNet~\cite{mid}"

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, StringConstraints
 
 from sotakit.catalogue import FIELDS, Field
-from sotakit.catalogue.directions import Direction
 from sotakit.definitions import Definition, load_definition
 from sotakit.leaderboards.names import Keys
+from sotakit.names.directions import Direction
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _as_text = BeforeValidator(lambda value: str(value) if isinstance(value, int | datetime.date) else value)

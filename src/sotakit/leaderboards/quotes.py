@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import Any
 
 from sotakit.catalogue import FIELDS
-from sotakit.catalogue.directions import Direction, by_arrow
 from sotakit.leaderboards.aliases import Aliases
+from sotakit.names.directions import Direction, by_arrow
 from sotakit.paper import Number, Paper, find_numbers
 from sotakit.ranking.sites import Site
 from sotakit.ranking.view import View

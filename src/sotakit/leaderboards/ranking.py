@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sotakit.catalogue import FIELDS
-from sotakit.catalogue.directions import by_arrow, by_name
 from sotakit.catalogue.words import tidy, words
 from sotakit.leaderboards.aliases import Aliases
 from sotakit.leaderboards.names import Keys
 from sotakit.leaderboards.quotes import Quote
 from sotakit.leaderboards.scale import on_one_scale, outliers
+from sotakit.names.directions import by_arrow, by_name
 
 Board = dict[str, Any]
 _NO_NAME = re.compile(

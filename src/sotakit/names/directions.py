@@ -19,9 +19,10 @@ _BY_WORDS: list[tuple[Direction, re.Pattern[str]]] = [
         _any_of(
             r"""err errors? loss perplexity ppl [nr]?mse msle rms [ms]?mae mad sad [sw]?mape mase [a-z]?mp[jv][pv]e pve
             [a-z]{0,4}fid fvd fad kid fgd lpips niqe brisque dists [wcepd]er ter eer acer hter nll bpc bpd bits? a?epe
-            (?:min)?[af]de nme rel distance chamfer cd emd hd\d* hausdorff params? parameters [gm]?flops [gm]?macs
-            latency runtime time memory fpr\d* fnr fa miss mr m?ce ece brier crps regret decay hce ate rpe mmd kl
-            divergence idsw?s? forgetting (?:median|mean)\srank m[dn]r medr ber log\s?10 sam ergas collisions? cost"""
+            (?:min)?[af]de nme (?:abs|sq)\W?rel distance chamfer cd emd hd\d* hausdorff params? parameters [gm]?flops
+            [gm]?macs latency runtime time memory fpr\d* fnr fa miss mr m?ce ece brier crps regret decay hce ate rpe mmd
+            kl divergence idsw?s? forgetting (?:median|mean)\srank m[dn]r medr ber log\s?10 sam ergas collisions? cost
+            toxicity"""
         ),
     ),
     (
@@ -32,9 +33,12 @@ _BY_WORDS: list[tuple[Direction, re.Pattern[str]]] = [
             dsc jaccard j au(?:ro|pr)?c aupr roc m?ap[sml]? [am]r em exact\smatch success win hits? [rp]@\w+ pass hr mrr
             n?dcg nmi ari [ul]as [ah]?mota hota idf1 assa deta nds pq\w{0,2} oa sr spl (?:si-?)?s[dn]ri? pesq
             stoi mos pckh? [pskr]{2}cc spearman pearson kendall mcc kappa sensitivity specificity fps throughput reward
-            return delta δ\d? r2 is harmonic minp overall edit"""
+            return delta δ\d? r2 is harmonic minp overall edit elo rating resolved (?:avg|maj|cons)@\w+ bertscore
+            bleurt anls medal musiq maniqa clip-?iqa"""
         ),
     ),
+    # Alone it is a relative error, but beside F1 it is a relation.
+    ("lower", _any_of("rel")),
 ]
 
 
