@@ -1,0 +1,1 @@
+"""What tables say: their layout, their labels, and the embedded model that labels them."""

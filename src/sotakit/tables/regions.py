@@ -1,0 +1,142 @@
+"""From the meaning of each number to a few labels on the table's rows and columns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping
+
+from sotakit.paper import Table
+from sotakit.paper.grid import Grid
+from sotakit.paper.result_table import FACETS, Label, Meaning, Position, filled, numbers_of
+
+Region = tuple[tuple[int, ...] | None, tuple[int, ...] | None, int | None]  # rows, columns and part
+Value = str | bool | None
+Options = Mapping[Position, tuple[Value, ...]]  # the values that give each number its facet, the plainest first
+
+_WHOLE: Region = (None, None, None)
+_MOST_HEADERS = 12
+
+
+def _commonest(options: Options, positions: list[Position]) -> Value:
+    return Counter(value for position in positions for value in options[position]).most_common(1)[0][0]
+
+
+def _cover(options: Options, start: Value, rows_first: bool) -> list[tuple[Region, Value]]:
+    """Values for the whole table, then for one axis, then the other, and last for single cells."""
+    given = dict.fromkeys(options, start)
+    found: list[tuple[Region, Value]] = []
+    has_parts = any(position.part for position in options)
+
+    def assign(region_of: Callable[[Position], Region], least_gain: int) -> None:
+        members: dict[Region, list[Position]] = defaultdict(list)
+        for position in options:
+            members[region_of(position)].append(position)
+        for region, positions in members.items():
+            if wrong := [position for position in positions if given[position] not in options[position]]:
+                value = _commonest(options, wrong)
+                mended = sum(value in options[position] for position in positions) - len(positions) + len(wrong)
+                if mended >= min(least_gain, len(positions)):
+                    found.append((region, value))
+                    given.update(dict.fromkeys(positions, value))
+
+    def by_row(position: Position) -> Region:
+        return (position.row,), None, None
+
+    def by_column(position: Position) -> Region:
+        return None, (position.col,), position.part if has_parts else None
+
+    assign(lambda _: _WHOLE, 1)
+    if has_parts:
+        assign(lambda position: (None, None, position.part), 2)
+    for axis in (by_row, by_column) if rows_first else (by_column, by_row):
+        assign(axis, 1)
+    assign(lambda position: ((position.row,), (position.col,), position.part if has_parts else None), 1)
+    return found
+
+
+def _joined(cover: list[tuple[Region, Value]]) -> list[tuple[Region, Value]]:
+    """Single cells with one value become blocks. They come last in a cover, so their order is free."""
+    cols: dict[tuple[Hashable, ...], list[int]] = defaultdict(list)
+    rows: dict[tuple[tuple[int, ...], int | None, Value], list[int]] = defaultdict(list)
+    lines = []
+    for (in_rows, in_cols, part), value in cover:
+        if in_rows and in_cols:
+            cols[in_rows[0], part, value].append(in_cols[0])
+        else:
+            lines.append(((in_rows, in_cols, part), value))
+    for (row, part, value), members in cols.items():  # type: ignore[assignment]
+        rows[tuple(members), part, value].append(row)  # type: ignore[arg-type]
+    return lines + [((tuple(members), in_cols, part), value) for (in_cols, part, value), members in rows.items()]
+
+
+def _shortest_cover(options: Options, start: Value) -> list[tuple[Region, Value]]:
+    covers = (_joined(_cover(options, start, rows_first)) for rows_first in (False, True))
+    return min(covers, key=len)
+
+
+class _References:
+    """Writes a name with references in place of the headers that it repeats."""
+
+    def __init__(self, table: Table) -> None:
+        self.grid = Grid(table)
+        numbers = {(position.row, position.col) for position, cell, _ in numbers_of(table) if not cell.header}
+        others = [cell for cell in table.cells if (cell.row, cell.col) not in numbers]
+        self.rows = sorted({cell.row for cell in others if cell.header})[:_MOST_HEADERS]
+        self.cols = sorted({cell.col for cell in others if not cell.header} | {0})[:_MOST_HEADERS]
+
+    def options(self, name: str | None, position: Position) -> tuple[Value, ...]:
+        if not name:
+            return (None,)
+        texts = {f"{{r{row}}}": self.grid.above(row, position.col) for row in self.rows}
+        texts |= {f"{{c{col}}}": self.grid.beside(position.row, col) for col in self.cols}
+        written = name
+        for reference, text in sorted(texts.items(), key=lambda pair: -len(pair[1])):
+            if (len(text) > 1 or text == name) and text in written:
+                written = written.replace(text, reference, 1)
+        return (name, written) if written != name and filled(written, self.grid, position) == name else (name,)
+
+
+def _stage(region: Region, rows_first: bool) -> int:
+    rows, cols, part = region
+    if rows is None and cols is None:
+        return 0 if part is None else 1
+    return 5 if rows and cols else 3 if cols else 2 if rows_first else 4
+
+
+def _in_order(covers: Mapping[str, list[tuple[Region, Value]]]) -> list[Label]:
+    """One label for each region, and one for all the rows, or all the columns, that say the same."""
+    said: dict[tuple[int, Region], dict[str, Value]] = defaultdict(dict)
+    for facet, cover in covers.items():
+        last_column = max((at for at, ((rows, cols, _), _) in enumerate(cover) if cols and not rows), default=-1)
+        for at, (region, value) in enumerate(cover):
+            said[_stage(region, at < last_column), region][facet] = value
+    labels: dict[Hashable, Label] = {}
+    for (stage, (rows, cols, part)), values in sorted(said.items(), key=lambda item: item[0][0]):
+        skip = values.pop("skip", None)
+        facets = {facet: None if value is None else str(value) for facet, value in values.items()}
+        alike = stage, part, skip, tuple(facets.items()), (rows, cols) if rows and cols else None
+        empty = Label([] if rows else None, [] if cols else None, part, facets, None if skip is None else bool(skip))
+        label = labels.setdefault(alike, empty)
+        for members, added in ((label.rows, rows), (label.cols, cols)):
+            if members is not None and added:
+                members += added
+    return list(labels.values())
+
+
+def labels_for(table: Table, meanings: Mapping[Position, Meaning]) -> list[Label]:
+    """Labels under which these numbers have these meanings, and no other number is a score."""
+    if not meanings:
+        return []
+    references = _References(table)
+    covers = {}
+    for facet in FACETS:
+        if facet in ("task", "role"):
+            options = {position: (getattr(meaning, facet),) for position, meaning in meanings.items()}
+        else:
+            options = {at: references.options(getattr(meaning, facet), at) for at, meaning in meanings.items()}  # type: ignore[misc]
+        covers[facet] = _shortest_cover(options, None)
+    in_header = {position.row for position, cell, _ in numbers_of(table) if cell.header and position in meanings}
+    body = [position for position, cell, _ in numbers_of(table) if not cell.header]
+    covers["skip"] = _shortest_cover({position: (position not in meanings,) for position in body}, False)
+    labels = _in_order(covers)
+    for row in sorted(in_header):
+        labels += [Label([row], sorted({position.col for position in meanings if position.row == row}), skip=False)]
+    return labels
