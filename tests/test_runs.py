@@ -138,7 +138,10 @@ def test_a_later_format_is_refused(tmp_path):
 def test_a_stored_run_of_format_1_opens_whole():
     run = Run(STORED / "run-1")
     for answer, line in zip(run.answers.values(), lines(run), strict=True):
-        assert answer.to_dict() == line | {"results": [{"cites": []} | result for result in line["results"]]}
+        opened = answer.to_dict()
+        for result, stored in zip(opened.pop("results"), line.pop("results"), strict=True):
+            assert stored.items() <= result.items()
+        assert line.items() <= opened.items()
     result = next(result for result in run.answers["gated-span-tagger"].results if result.score == "93.62")
     assert run.paper("gated-span-tagger").text[result.evidence.start : result.evidence.end] == "93.62 ± 0.08"
     assert sotakit.score(run, EXAMPLES)["SCORE_INEXACT_recall"] == 100

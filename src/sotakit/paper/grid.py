@@ -46,7 +46,9 @@ class Grid:
     def above(self, row: int, col: int) -> str:
         """The header in `row` over the column. A title alone in its row stands over every column."""
         cells = self._rows.get(row, [])
-        cell = self.at(row, col) or (cells[0] if len(cells) == 1 and cells[0].col == 0 and not cells[0].header else None)
+        cell = self.at(row, col) or (
+            cells[0] if len(cells) == 1 and cells[0].col == 0 and not cells[0].header else None
+        )
         return plain_name(cell.text) if cell else ""
 
     def beside(self, row: int, col: int) -> str:

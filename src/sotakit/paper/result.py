@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from sotakit.paper.document import Reference, Span, plain_dict
 from sotakit.paper.notebook import RESULT_HEADERS, html_table
+from sotakit.paper.result_table import Kind, ResultTable, Role
 
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
-_ONLY_IF_SET = ("votes", "beside", "usual_form", "support", "names_confidence")
+_ONLY_IF_SET = ("votes", "beside", "usual_form", "support", "names_confidence", "catalogue_names", "unstated")
 _CITED = ("key", "text", "year", "doi", "arxiv")
 
 
@@ -24,6 +25,7 @@ class Evidence:
     col: int | None = None
     page: int | None = None  # in a PDF
     box: list[float] | None = field(default=None, hash=False)  # x0, top, x1, bottom
+    part: int | None = None  # which value of a cell such as 74.9/92.1, if not the first
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in plain_dict(self).items() if value is not None}
@@ -51,6 +53,17 @@ class Result:
     usual_form: str | None = None  # as the benchmark's curators write the score, such as 0.934 or 93.4%
     support: float | None = None  # from 0 to 1, how well the paper backs its names and its row; not calibrated
     names_confidence: float | None = None  # the chance that a curator lists these names, with whatever score
+    subset: str | None = None
+    split: str | None = None
+    setting: str | None = None
+    role: Role | None = None
+    table_kind: Kind | None = None  # None for a sentence
+    spread: str | None = None  # the ± part, as printed
+    probability: float | None = None  # that the dataset, subset, metric and `own` are all right
+    likely: bool = False  # whether it is shown by default
+    catalogue_names: dict[str, str] | None = None  # the task, dataset and metric that `confidence` is about
+    listed_as: dict[str, str] | None = None  # the same, if it is submitted by default
+    unstated: list[str] = field(default_factory=list)  # the facets whose names stand nowhere in the paper
 
     def unrated(self) -> "Result":
         """Without what was said or estimated about its own score."""
@@ -87,13 +100,17 @@ class Answer:
     results: list[Result] = field(default_factory=list)
     source: dict[str, Any] = field(default_factory=dict)  # `path`, `sha256`, and the `parts` that the hash covers
     claims: list[dict[str, str | None]] | None = None  # all that an LLM said, untouched; None without an LLM
+    tables: list[ResultTable] = field(default_factory=list)
 
     @property
     def answered(self) -> bool:
         return self.status in ("results", "unanswerable")
 
     def to_dict(self) -> dict[str, Any]:
-        return plain_dict(self) | {"results": [result.to_dict() for result in self.results]}
+        return plain_dict(self) | {
+            "results": [result.to_dict() for result in self.results],
+            "tables": [table.to_dict() for table in self.tables],
+        }
 
     def _repr_html_(self) -> str:
         rows = ([getattr(result, name) for name in RESULT_HEADERS] for result in self.results)
@@ -101,5 +118,8 @@ class Answer:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Answer":
-        parts: dict[str, Any] = {"results": [Result.from_dict(result) for result in data["results"]]}
+        parts: dict[str, Any] = {
+            "results": [Result.from_dict(result) for result in data["results"]],
+            "tables": [ResultTable.from_dict(table) for table in data.get("tables", ())],
+        }
         return cls(**data | parts)
