@@ -70,6 +70,12 @@ def _read_latex(file: PaperFile) -> Draft:
     return read_latex(file.text, file.name, file.source)
 
 
+def _read_html(file: PaperFile) -> Draft:
+    from sotakit.readers.html import read_html
+
+    return read_html(file.text)
+
+
 def _is_prose_named_as(reader: Reader, file: PaperFile) -> bool:
     return reader.is_named_by(file.name) and len(file.text) > _SHORTEST_PLAIN_TEXT and not detect.is_markup(file.text)
 
@@ -88,9 +94,16 @@ LATEX: Reader = Reader(
     _read_latex,
     accepts=lambda file: detect.may_be_latex(file.text) or _is_prose_named_as(LATEX, file),
 )
+HTML = Reader(
+    "HTML",
+    (".html", ".htm", ".xhtml"),
+    lambda file: detect.is_html(file.text),
+    _read_html,
+    accepts=lambda file: detect.may_be_html(file.text),
+)
 
 # Tried in this order. PDF is first, since the other tests decode the file.
-READERS: tuple[Reader, ...] = (PDF, TEI, LATEX)
+READERS: tuple[Reader, ...] = (PDF, TEI, LATEX, HTML)
 
 
 def format_names() -> str:

@@ -14,7 +14,10 @@ from sotakit.readers.html.tree import Element, has_class, with_class
 _HEADING_TAGS = {f"h{level}": level for level in range(1, 7)}
 _LEVELS = {
     **dict.fromkeys(("part", "chapter", "section", "appendix", "acknowledgements"), 1),
-    **{"subsection": 2, "subsubsection": 3, "paragraph": 4, "subparagraph": 5},
+    "subsection": 2,
+    "subsubsection": 3,
+    "paragraph": 4,
+    "subparagraph": 5,
 }
 _SKIPPED = frozenset(
     {"ltx_authors", "ltx_dates", "ltx_listing", "ltx_verbatim", "ltx_title_bibliography", "ltx_title_abstract"}
@@ -185,7 +188,7 @@ class DocumentWriter(Inline):
         self.flush()
         self.float = outer
         tables = [item for item in inner.items if isinstance(item, Table)]
-        if outer and not (tables or inner.has_picture or inner.notes):  # a caption that LaTeXML wrapped in a float of its own
+        if outer and not (tables or inner.has_picture or inner.notes):  # LaTeXML wrapped a caption in it
             outer.items += inner.items
             return
         found, texts = self._captioned(inner, tables)

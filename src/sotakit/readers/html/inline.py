@@ -7,14 +7,14 @@ from typing import Any
 
 from sotakit.readers.builder import MARK, citation_mark, printable, reference_mark, squeeze
 from sotakit.readers.html.style import PLAIN, Look, look_of
-from sotakit.readers.html.tree import Element, has_class
+from sotakit.readers.html.tree import Element, has_class, words
 from sotakit.readers.latex import vocabulary
 
 Handler = Callable[[Any, Element], None]  # a method of Inline or of a subclass
 
-BLOCK_TAGS = frozenset(
+BLOCK_TAGS = words(
     """p div section article main header footer aside blockquote ul ol li dl dt dd details summary center address hr pre
-    figure figcaption table caption thead tbody tfoot tr td th h1 h2 h3 h4 h5 h6""".split()
+    figure figcaption table caption thead tbody tfoot tr td th h1 h2 h3 h4 h5 h6"""
 )
 _SPACED_TAGS = BLOCK_TAGS | {"br", "mtr", "mtd", "mspace"}
 _SPACED_CLASSES = re.compile(r"\bltx_(?:p|td|tr|item|bibblock|listingline)\b")

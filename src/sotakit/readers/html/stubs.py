@@ -60,4 +60,4 @@ def refuse_stub(root: Element, draft: Draft) -> None:
         if isinstance(block, Heading) and _SECTION.match(block.title):
             return
     if kind := _kind(root, draft, prose):
-        raise UnreadablePaper(f"it is {kind}, not the paper. Open the full text in a browser and save it, or give the PDF.")
+        raise UnreadablePaper(f"it is {kind}, not the paper. Save the full text from a browser, or give the PDF.")

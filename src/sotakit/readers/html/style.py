@@ -4,17 +4,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from sotakit.readers.html.tree import Element
+from sotakit.readers.html.tree import Element, words
 
-_NEVER_SHOWN = frozenset(
+_NEVER_SHOWN = words(
     """script style head template noscript button select textarea input nav iframe object embed dialog
-    annotation annotation-xml mphantom s del strike rp""".split()
+    annotation annotation-xml mphantom s del strike rp"""
 )
-_HIDDEN_CLASSES = frozenset(
+_HIDDEN_CLASSES = words(
     """ltx_phantom ltx_ulem_sout ltx_ulem_xout ltx_rdf ltx_listing_data ltx_TOC ltx_page_logo ltx_rule ltx_pagination
-    sr-only visually-hidden sortkey headerlink katex-html mw-editsection""".split()
+    sr-only visually-hidden sortkey headerlink katex-html mw-editsection"""
 )
-_HIDDEN = re.compile(r"display:none|visibility:(?:hidden|collapse)|line-through|(?:^|;)(?:opacity|font-size):0(?![.\d])")
+_HIDDEN = re.compile(r"display:none|visibility:hidden|line-through|(?:^|;)(?:opacity|font-size):0(?![.\d])")
 _BOLD = re.compile(r"font-weight:(?:bold|[6-9]00)")
 _COLOUR = re.compile(r"(?:^|;)(?:--ltx-fg-)?color:([^;!]*)")
 _BACKGROUND = re.compile(r"(?:background(?:-color)?|--ltx-bg-color):([^;!]*)")

@@ -11,6 +11,10 @@ Element = etree._Element
 _TOO_DEEP = etree.XPath(f"boolean({'/*' * (limits.MARKUP_NESTING + 1)})")
 
 
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def check_size(text: str) -> None:
     if len(text) > limits.TEXT_BYTES:
         raise too_large("its text", limits.TEXT_BYTES)
