@@ -95,7 +95,7 @@ def test_the_paper_is_preferred_to_its_supplement(tmp_path):
         ("p.tex", document("Some text and more.")[:-25], "cut off"),
         ("p.tex", document("% only a comment"), "no readable text"),
         ("p.tex", "Not found", "plain text"),
-        ("p.tex", "<!DOCTYPE html><html>Rate limited</html>", "not TEI"),
+        ("p.tex", "<!DOCTYPE html><html>Rate limited</html>", "an error page"),
         ("p.tex", document("{" * 5000 + "deep" + "}" * 5000), "nest more than"),
         ("p.tex", document("\\begin{center}" * 5000), "nest more than"),
         ("p.tex", document("\\begin{tabular}{l}" + "1 & " * 3000 + "\\end{tabular}"), "2,000 columns"),

@@ -16,7 +16,7 @@ _KINDS = {
     r"|(?:purchase|buy) (?:this |the )?(?:article|access|pdf)|subscribe to (?:read|continue)|institutional access",
     "an error page": r"^\W*(?:http )?(?:error\W*)?[45]\d\d\b(?![.,]\d)|^error(?: page)?\W*$|not found|access denied"
     r"|forbidden|unauthori[sz]ed|bad (?:gateway|request)|(?:service|temporarily) unavailable|server error"
-    r"|too many requests|rate (?:limit )?exceeded|gateway time-?out|no html for|html is not available|fatal error"
+    r"|too many requests|rate (?:limit|exceeded)|gateway time-?out|no html for|html is not available|fatal error"
     r"|no content available|something went wrong|an error (?:has )?occurred|not recognized|under maintenance",
 }
 _PATTERNS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _KINDS.items()}
