@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,15 +11,13 @@ from sotakit.errors import SotakitError
 
 AnyPath = str | os.PathLike[str]
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# No other code page is a candidate, since a few accents among ASCII fit many of them equally well.
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Byte by byte, because papers mix the two: read whole as Windows-1252, a UTF-8 "−3.2" would lose its minus."""
     assert isinstance(error, UnicodeDecodeError)
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
@@ -26,22 +25,18 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("sotakit.cp1252", _as_windows_1252)
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:2000]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) * 0.3 and min(even, odd) < len(head) * 0.05:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with `\\n` line ends. A byte that is not UTF-8 is read as Windows-1252 (Latin-1)."""
-    wide = _wide_encoding(data)
-    text = data.decode(wide, "replace") if wide else data.decode("utf-8", "sotakit.cp1252")
+    """The text of a user's file in UTF-8, UTF-16, UTF-32 or Windows-1252 (Latin-1), with `\\n` line ends."""
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8", max_bytes=4096)
+    text = data.decode(found["encoding"] or "utf-8", "sotakit.cp1252")
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def clean(text: str) -> str:
+    """With U+FFFD for each lone surrogate, which UTF-8 cannot hold. JSON escapes and file names bring them in."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def is_litter(name: str) -> bool:
@@ -66,7 +61,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: str | bytes, encoding: str = "utf-8") -> None:
-    with replacing(path) as temporary:
+    with replacing(path) as temporary:  # "replace" is for paths, which keep their bytes even if those are not UTF-8
         temporary.write_bytes(content.encode(encoding, "replace") if isinstance(content, str) else content)
 
 

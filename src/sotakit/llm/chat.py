@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sotakit.files import clean
 from sotakit.llm.calls import Reply, Request
 from sotakit.llm.faults import Transient
 from sotakit.llm.presets import Preset
@@ -51,9 +52,9 @@ def reply_of(body: Any, reply_format: str) -> Reply:
         usage = body.get("usage") or {}
         refusal = choice["message"].get("refusal")
         return Reply(
-            text.encode("utf-8", "replace").decode(),
+            clean(text),
             choice.get("finish_reason"),
-            str(refusal) if refusal else None,
+            clean(str(refusal)) if refusal else None,
             _count(usage.get("prompt_tokens")),
             _count(usage.get("completion_tokens")),
             _count((usage.get("prompt_tokens_details") or {}).get("cached_tokens")) or 0,

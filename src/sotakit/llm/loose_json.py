@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from sotakit.files import clean
+
 MAX_DEPTH = 20
 _OPENER = re.compile(r"[\[{]")
 _SKIPPED = re.compile(r"(?:\s|//[^\n]*)*")
@@ -38,8 +40,7 @@ class _Stop(Exception):
 def _unescaped(body: str) -> str:
     # An unknown escape, such as LaTeX's \pm, keeps its backslash.
     as_json = _ESCAPE.sub(lambda match: match[1] or (match[0] if len(match[0]) > 1 else "\\" + match[0]), body)
-    text: str = json.loads(f'"{as_json}"', strict=False)
-    return text.encode("utf-8", "replace").decode()
+    return clean(json.loads(f'"{as_json}"', strict=False))
 
 
 class _Parser:

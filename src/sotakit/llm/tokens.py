@@ -23,7 +23,7 @@ _PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|\S| (?![A-Za-z(\[|])|\n")
 
 
 def estimate(text: str) -> int:
-    extra_bytes = 0 if text.isascii() else len(text.encode("utf-8", "replace")) - len(text)
+    extra_bytes = 0 if text.isascii() else len(text.encode()) - len(text)
     return len(_PIECE.findall(text)) + extra_bytes
 
 

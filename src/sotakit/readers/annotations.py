@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from sotakit.errors import SotakitError
-from sotakit.files import decode, is_litter
+from sotakit.files import clean, decode, is_litter
 
 UNANSWERABLE = "unanswerable"
 KEYS = ("Task", "Dataset", "Metric", "Score")
@@ -62,7 +62,7 @@ def _entry(item: Any) -> Entry:
         return _entry(fields["leaderboard"])
     if fields.keys().isdisjoint(Entry._fields):
         raise ValueError("a result has none of the keys Task, Dataset, Metric and Score")
-    return Entry(*("" if fields.get(name) is None else str(fields[name]) for name in Entry._fields))
+    return Entry(*("" if fields.get(name) is None else clean(str(fields[name])) for name in Entry._fields))
 
 
 def _literal(text: str) -> Any:

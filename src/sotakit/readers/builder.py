@@ -9,6 +9,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from sotakit.errors import UnreadablePaper
+from sotakit.files import clean
 from sotakit.paper import Paper, Reference, Section, Span, Table
 from sotakit.paper.document import Box
 from sotakit.paper.numbers import join_digit_groups
@@ -41,7 +42,7 @@ def squeeze(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", squeeze(printable(MARK.sub("", text))))
+    return unicodedata.normalize("NFC", squeeze(printable(MARK.sub("", clean(text)))))
 
 
 @dataclass(slots=True)
@@ -73,8 +74,8 @@ class Draft:
         return f"{_OPEN}b{len(self.boxes) - 1}{_MIDDLE}{_CLOSE}"
 
     def warn(self, message: str) -> None:
-        if len(self.warnings) < 50 and message not in self.warnings:
-            self.warnings.append(message)
+        if len(self.warnings) < 50 and clean(message) not in self.warnings:
+            self.warnings.append(clean(message))
 
 
 class _Layout:
@@ -88,7 +89,7 @@ class _Layout:
         self.citation_numbers: dict[str, int] = {}
 
     def raw(self, text: str) -> str:
-        text = unicodedata.normalize("NFC", text)  # an accent stored apart from its letter would split the word
+        text = unicodedata.normalize("NFC", clean(text))  # an accent stored apart from its letter would split the word
         self.parts.append(text)
         self.length += len(text)
         return text

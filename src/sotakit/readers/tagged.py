@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.files import decode, is_litter
+from sotakit.files import clean, decode, is_litter
 from sotakit.paper.entity import Entity, TaggedText, in_reading_order
 from sotakit.readers import limits
 from sotakit.readers.archives import too_large
@@ -46,7 +46,7 @@ def _arrow_rows(path: Path) -> Iterable[tuple[int, Any]]:
 
 def _label_names(folder: Path) -> list[str]:
     try:
-        column = json.loads(decode((folder / "dataset_info.json").read_bytes()))["features"]["stacked_label"]
+        column = json.loads((folder / "dataset_info.json").read_bytes())["features"]["stacked_label"]
         return list(column["feature"]["names"])
     except (OSError, ValueError, KeyError, TypeError):
         return []
@@ -65,7 +65,7 @@ def _entities(row: dict[str, Any], names: list[str]) -> Iterator[Entity]:
             raise ValueError(f"the label {label!r} is no name, and no dataset_info.json beside the file has it")
         if not 0 <= start < end <= len(row["text"]) or quoted not in (None, row["text"][start:end]):
             raise ValueError(f"the span from {start} to {end} does not fit the text; offsets count code points")
-        yield Entity(label if isinstance(label, str) else names[label], start, end, row["text"][start:end])
+        yield Entity(label if isinstance(label, str) else names[label], start, end, clean(row["text"][start:end]))
 
 
 def texts_in(path: Path, *, with_entities: bool) -> Iterator[TaggedText]:
@@ -74,7 +74,7 @@ def texts_in(path: Path, *, with_entities: bool) -> Iterator[TaggedText]:
         try:
             if not isinstance(row, dict) or not isinstance(row["text"], str):
                 raise ValueError("it has no text")
-            text = TaggedText(str(row.get("id", f"{path.stem}|{number}")), row["text"])
+            text = TaggedText(clean(str(row.get("id", f"{path.stem}|{number}"))), clean(row["text"]))
             if with_entities:
                 text.entities, text.error = in_reading_order(set(_entities(row, names))), row.get("error")
             yield text

@@ -15,7 +15,6 @@ from typing import Any
 from sotakit.errors import SotakitError
 from sotakit.files import write_whole
 from sotakit.paper import Answer, Paper
-from sotakit.paper.document import plain_dict
 from sotakit.paper.notebook import RESULT_HEADERS, html_table
 from sotakit.runs.calls import CALLS, Call, stored_calls
 from sotakit.versions import StoredFormat
@@ -70,20 +69,11 @@ def paper_file(folder: Path, paper_id: str, sha256: str) -> Path:
     return folder / PAPERS / name[:2] / f"{name}.json.gz"
 
 
-def _compact_json(paper: Paper, sha256: str) -> bytes:
-    from pydantic_core import PydanticSerializationError, to_json
-
-    record = FORMAT.stamped({"sha256": sha256})
-    try:
-        return to_json(record | {"paper": plain_dict(paper) | {"boxes": [[at, *box] for at, box in paper.boxes]}})
-    except PydanticSerializationError:  # it is quicker, but refuses the surrogates in a file name that is not UTF-8
-        return json.dumps(record | {"paper": paper.to_dict()}).encode()
-
-
 def store_paper(folder: Path, paper: Paper, sha256: str) -> None:
     path = paper_file(folder, paper.id, sha256)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, gzip.compress(_compact_json(paper, sha256), 1, mtime=0))
+    record = FORMAT.stamped({"sha256": sha256, "paper": paper.to_dict()})
+    write_whole(path, gzip.compress(json.dumps(record, separators=(",", ":")).encode(), 1, mtime=0))
 
 
 class Run:

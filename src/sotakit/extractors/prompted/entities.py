@@ -48,7 +48,7 @@ class PromptedTagger:
         options, prompt = self.options, self.prompt.render(text=text[slice(*region)])
         room = options.reply_tokens or min(_REPLY_TOKENS, (self.hosting.window or 4 * _REPLY_TOKENS) // 4)
         asked = room, options.temperature or 0, options.reply_format, entity_schema()
-        messages = [{"role": "user", "content": prompt.encode("utf-8", "replace").decode()}]
+        messages = [{"role": "user", "content": prompt}]
         request = Request(messages, *asked, prompt_tokens=self.hosting.tokenizer(messages[0]["content"]))
         if self.hosting.window and request.prompt_tokens + room > self.hosting.window:
             raise PaperFailure(f"a paragraph does not fit the model's window of {self.hosting.window} tokens")

@@ -1,12 +1,12 @@
 """A paragraph as the network sees it: overlapping windows of tokens, each with the spans that it may label."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sotakit.files import clean
 from sotakit.taggers.entities.lexicon import KINDS, Lexicon
 
 Indexes = NDArray[np.int64]
@@ -16,7 +16,6 @@ SHAPES = 13
 MARKS = 1 + 4 * len(KINDS)
 LONGEST_SPAN = 40  # tokens
 _MOST_WORDS = 12
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +84,7 @@ class Windows:
         return framed
 
     def __call__(self, paragraph: str) -> list[Window]:
-        text = _SURROGATE.sub("\ufffd", paragraph)
+        text = clean(paragraph)  # `tag_text` is given any string
         encoded = self.tokenizer.encode(text, add_special_tokens=False)
         if not encoded.ids:
             return []
