@@ -68,6 +68,7 @@ def extract(
     """Extracts every paper's results into the run folder `out`, resuming it if it exists.
 
     With `model=` an LLM does the work, and the command's other flags are keywords: `base_url=`, `context=`, `shots=`.
+    `requests=` and `replies=` write and read OpenAI's batch JSONL in place of a server.
     A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
     """
     from sotakit.cluster import workers_for

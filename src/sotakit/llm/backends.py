@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.llm.batch import BatchBackend
+from sotakit.llm.batch_files import FileBackend
 from sotakit.llm.calls import Backend
 from sotakit.llm.connection import Connection
 from sotakit.llm.endpoint import Endpoint, Served
@@ -45,7 +46,10 @@ def _open_replicas(preset: Preset, given: str, endpoint: Endpoint, stack: ExitSt
 def open_backend(
     options: LLMOptions, preset: Preset, endpoint: Endpoint | None, stack: ExitStack, batches: Path | None = None
 ) -> tuple[Backend, Served | None]:
-    """`batches` is the file that remembers what was sent to the Batch API, if that is to be used."""
+    """`batches` is the file that remembers what was sent to the Batch API or written by --requests."""
+    if options.uses_files and batches:
+        requests, replies = (Path(name).expanduser() if name else None for name in (options.requests, options.replies))
+        return FileBackend(preset, requests, replies, batches), None
     if options.backend == "vllm":
         return VllmBackend(preset, options.window), None
     if endpoint is None:
@@ -55,6 +59,6 @@ def open_backend(
     connection = stack.enter_context(closing(Connection(endpoint)))
     served = probe(connection, preset, str(options.model))
     preset = preset.model_copy(update={"name": served.name})
-    if batches:
+    if options.batch and batches:
         return BatchBackend(connection, preset, batches), served
     return ServerBackend(connection, preset, served.window), served

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from sotakit.errors import PaperFailure
 
+T = TypeVar("T")
 Message = dict[str, str]
+BROKEN_OFF = ("error", "insufficient_system_resource", "abort")  # finish reasons that mean the provider failed
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,7 @@ class Reply:
     reply_format: str = "text"  # the form that the server took
     seconds: float = 0
     attempts: int = 1
+    cache_write_tokens: int = 0
 
 
 class Overflow(PaperFailure):
@@ -57,6 +61,19 @@ class Queued(Pending):
     """The request is in a batch, and its cost is committed."""
 
 
+def all_or_pending(steps: Iterable[Callable[[], T]]) -> list[T]:
+    """Takes every independent step before it gives up on a pending reply, so that one batch holds all of a paper."""
+    outcomes, pending = [], None
+    for step in steps:
+        try:
+            outcomes.append(step())
+        except Pending as waiting:
+            pending = waiting
+    if pending:
+        raise pending
+    return outcomes
+
+
 class Backend(Protocol):
     """Called from several threads. `PaperFailure` fails one paper; any other `SotakitError` stops the run."""
 
@@ -66,3 +83,17 @@ class Backend(Protocol):
     def complete(self, request: Request) -> Reply: ...
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Deferred(Protocol):
+    """A backend whose replies come with a later command. Until then `complete` raises `Queued`."""
+
+    def collect(self) -> None:
+        """Fetches the replies that have come, before any paper is asked about."""
+
+    def awaited(self) -> dict[str, float]:
+        """The keys of the requests that earlier commands sent, with the most that each can cost."""
+
+    def submit(self) -> None:
+        """Sends what was queued."""

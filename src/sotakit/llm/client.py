@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from sotakit.errors import SotakitError
 from sotakit.llm.cache import Cache
-from sotakit.llm.calls import Backend, Overflow, Queued, Reply, Request
+from sotakit.llm.calls import BROKEN_OFF, Backend, Overflow, Queued, Reply, Request
 from sotakit.llm.presets import Prices
 from sotakit.llm.spending import Allowance
 
@@ -85,7 +85,8 @@ class Client:
         with self._lock:
             turn = self._turns.setdefault(key, threading.Semaphore())
         with turn:
-            if reply := self.cache.get(key):
+            reply = self.cache.get(key)
+            if reply and reply.finish_reason not in BROKEN_OFF:  # a cache of version 0.1 may hold such failures
                 self._log(about, request, reply, cached=True, saved=self.tariff.cost(request, reply))
                 return reply
             reply = self._send(key, request, about)

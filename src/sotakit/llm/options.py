@@ -1,5 +1,6 @@
 """The options of prompted extraction."""
 
+import os
 from dataclasses import dataclass
 
 from sotakit.errors import SotakitError
@@ -26,6 +27,8 @@ class LLMOptions(Options):
     api_key_env: str | None = option(None, "VARIABLE", "The environment variable that holds the server's key.")
     backend: str = option("server", "server|vllm", "vllm runs the model in this process.", among="server vllm")
     batch: bool = option(False, None, "Use OpenAI's Batch API; the same command later collects.")
+    requests: str | None = option(None, "FILE", "Ask no server, but write the requests as OpenAI's batch JSONL.")
+    replies: str | None = option(None, "FILE", "Read the batch JSONL that answers --requests.")
     context: str = option("evidence", "C", "What of a paper is shown: a name or a TOML file.")
     context_tokens: int | None = option(None, "N", "The context's budget.", least=SMALLEST_CONTEXT)
     parts: int = option(1, "N", "Read a context that does not fit in up to N parts, and merge them.", least=1)
@@ -55,5 +58,18 @@ class LLMOptions(Options):
             raise SotakitError("--backend vllm runs the model in this process. Leave out --base-url and --batch.")
         if self.batch and len((self.base_url or "").split()) > 1:
             raise SotakitError("--batch goes to one server. Give one --base-url.")
+        if self.uses_files and (self.batch or self.backend == "vllm"):
+            raise SotakitError("--requests and --replies replace --batch and --backend vllm. Leave those out.")
+        if self.requests and self.replies and os.path.realpath(self.requests) == os.path.realpath(self.replies):
+            raise SotakitError(f"{self.requests}: is both --requests and --replies. Give --requests another name.")
         if self.cache and self.no_cache:
             raise SotakitError("--cache and --no-cache contradict each other. Give one of them.")
+
+    @property
+    def uses_files(self) -> bool:
+        return bool(self.requests or self.replies)
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether the requests are priced as a batch."""
+        return self.batch or self.uses_files

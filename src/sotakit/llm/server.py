@@ -9,7 +9,7 @@ from typing import Any
 
 from sotakit.errors import PaperFailure, SotakitError
 from sotakit.llm.calls import Overflow, Reply, Request
-from sotakit.llm.chat import FORMATS, Dialect, chat_body, reply_of
+from sotakit.llm.chat import Dialect, chat_body, reply_of
 from sotakit.llm.connection import Connection
 from sotakit.llm.faults import Rejected, Transient, Unreachable, unreachable
 from sotakit.llm.presets import Preset
@@ -18,7 +18,6 @@ log = logging.getLogger("sotakit")
 _FAILURES_IN_A_ROW = 12
 _HEAD_START = 2  # seconds
 _SMALLEST_WINDOW = 256
-_FORMAT_FAULT = re.compile(r"response.format|json.?(?:schema|object|mode)|schema|grammar|structured.output", re.I)
 _WORD = re.compile(r"(?<!\S)\S*?\w")
 
 
@@ -33,23 +32,11 @@ def _was_truncated(request: Request, read: int, window: int | None) -> bool:
     return is_window_sized or read < 0.8 * words  # no tokenizer has fewer tokens than words
 
 
-def _conceded(dialect: Dialect, request: Request, objection: str) -> Dialect | None:
-    """The dialect without the parameter that the server objects to."""
-    if dialect.reply_tokens_parameter in objection and re.search(r"(?i)support|unrecogni|unknown|extra", objection):
-        other = "max_completion_tokens" if dialect.reply_tokens_parameter == "max_tokens" else "max_tokens"
-        return replace(dialect, reply_tokens_parameter=other)
-    if "temperature" in objection and "support" in objection and dialect.takes_temperature:
-        return replace(dialect, takes_temperature=False)
-    if _FORMAT_FAULT.search(objection) and dialect.format_for(request) != "text":
-        return replace(dialect, strictest_format=FORMATS[FORMATS.index(dialect.format_for(request)) + 1])
-    return None
-
-
 class ServerBackend:
     def __init__(self, connection: Connection, preset: Preset, reported_window: int | None) -> None:
         self.connection, self.preset = connection, preset
         self.window = preset.window if connection.endpoint.is_openai else reported_window
-        self.dialect = Dialect.of(preset)
+        self.dialect = Dialect.of(preset, at_openai=connection.endpoint.is_openai)
         self._failures = 0
         self._first_turn, self._has_answered = threading.Lock(), threading.Event()
 
@@ -64,7 +51,7 @@ class ServerBackend:
             attempts, started = attempts + 1, time.monotonic()
             body = chat_body(request, self.preset, dialect)
             answer = self.connection.client.post("/chat/completions", cast_to=object, body=body)
-            reply = reply_of(answer, dialect.format_for(request))
+            reply = reply_of(answer, dialect.format_for(request), self.connection.endpoint)
             return replace(reply, seconds=round(time.monotonic() - started, 3), attempts=attempts)
 
         try:
@@ -82,17 +69,13 @@ class ServerBackend:
                 reply = self._post(request, dialect)
                 break
             except Rejected as objection:
-                conceded = _conceded(dialect, request, str(objection))
+                conceded = dialect.conceded(request, str(objection))
                 if conceded is None or conceded in tried:
                     raise
                 dialect = conceded
         if len(tried) > 1 and dialect != self.dialect:
             self.dialect = dialect
-            temperature = "" if dialect.takes_temperature else ", no temperature"
-            log.info(
-                "the server objected to a parameter; now sending %s, reply format %s%s",
-                dialect.reply_tokens_parameter, dialect.format_for(request), temperature,
-            )  # fmt: skip
+            log.info("the server objected to a parameter; now sending %s", dialect.described(request))
         return reply
 
     def complete(self, request: Request) -> Reply:

@@ -147,6 +147,11 @@ class Tokenizer:
         return _loaded(self.name, self.model, self.endpoint, os.getpid() if self.name == "server" else 0)(text)
 
 
+def works_offline(name: str) -> bool:
+    kind, _, argument = name.partition(":")
+    return kind in (ESTIMATE, "mistral") or (kind == "hf" and os.path.exists(argument))
+
+
 def choose_tokenizer(asked: str | None, candidates: list[str], model: str, endpoint: Endpoint | None) -> Tokenizer:
     """The one that was asked for, or else the first of `candidates` that is in reach."""
     reasons = []

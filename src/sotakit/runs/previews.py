@@ -109,8 +109,9 @@ def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: se
                 totals["prompt_tokens"] += question.tokens
                 totals["usual_reply_tokens"] += min(_USUAL_REPLY, plan.reply_tokens)
                 totals["max_reply_tokens"] += plan.reply_tokens
+    asked, batch = totals["prompt_tokens"], options.is_batched
     costs = {
-        name: round(prices.cost(totals["prompt_tokens"], totals[replies], batch=options.batch), 6) if prices else None
+        name: round(prices.cost(asked, totals[replies], batch=batch), 6) if prices else None
         for name, replies in (("cost", "usual_reply_tokens"), ("max_cost", "max_reply_tokens"))
     }
     about = {"papers": len(papers), "tokenizer": hosting.tokenizer.name, "window": hosting.window}

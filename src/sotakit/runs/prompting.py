@@ -66,7 +66,7 @@ class Prompted:
         return self.method.identity()
 
     def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: Workers) -> Generator[Answer, None, None]:
-        if not papers:
+        if not papers and not self.method.options.uses_files:  # files are written and checked all the same
             return
         from sotakit.runs.session import session
 

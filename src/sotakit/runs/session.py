@@ -12,9 +12,11 @@ from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
 from sotakit.extractors.prompted.pool import Pool
 from sotakit.llm.backends import open_backend
-from sotakit.llm.batch import BatchBackend, open_batches
+from sotakit.llm.batch import open_batches
 from sotakit.llm.cache import Cache, default_path
+from sotakit.llm.calls import Deferred
 from sotakit.llm.client import Client, Tariff
+from sotakit.llm.options import LLMOptions
 from sotakit.llm.spending import Allowance
 from sotakit.runs.calls import CallLog
 from sotakit.runs.store import BATCHES, OWN_CACHE
@@ -34,29 +36,36 @@ def _note_hosting(writer: RunWriter, hosting: Hosting, has_open_batches: bool) -
     writer.note(served=now)
 
 
+def _cache_path(options: LLMOptions, folder: Path) -> Path:
+    """Nothing tells what wrote a file of replies, so they stay in their run unless a cache is named."""
+    if options.no_cache or (options.uses_files and not options.cache):
+        return folder / OWN_CACHE
+    return Path(options.cache or default_path()).expanduser()
+
+
 @contextmanager
 def session(method: Method, writer: RunWriter, jobs: Workers) -> Iterator[tuple[Briefer, Client]]:
     options, folder = method.options, writer.folder
-    committed = {key: worst for batch in open_batches(folder / BATCHES).values() for key, worst in batch.items()}
-    if committed and not options.batch:
+    has_open_batches = any(open_batches(folder / BATCHES).values())
+    if has_open_batches and not options.batch:
         raise SotakitError(f"{folder}: has a batch to collect, which would be paid for twice. Add --batch.")
     with ExitStack() as stack:
-        batches = folder / BATCHES if options.batch else None
-        backend, served = open_backend(options, method.preset, method.endpoint, stack, batches)
+        backend, served = open_backend(options, method.preset, method.endpoint, stack, folder / BATCHES)
+        deferred = backend if isinstance(backend, Deferred) else None
         hosting = Hosting.of(options, method.preset, method.endpoint, served)
-        _note_hosting(writer, hosting, bool(committed))
-        path = folder / OWN_CACHE if options.no_cache else Path(options.cache or default_path()).expanduser()
-        cache = stack.enter_context(closing(Cache(path)))
+        _note_hosting(writer, hosting, bool(deferred and deferred.awaited()))
+        cache = stack.enter_context(closing(Cache(_cache_path(options, folder))))
         calls = stack.enter_context(closing(CallLog(folder)))
         stack.callback(lambda: writer.info["usage"].update(calls.usage))
         stack.callback(backend.close)
+        if deferred:
+            deferred.collect()
         pool = None
         if options.examples and method.examples:
             pool = Pool.of(method.examples, str(method.examples_fingerprint), cache, jobs)
+        committed = deferred.awaited() if deferred else {}
         allowance = Allowance(options.max_cost, (calls.usage["cost"] or 0) + sum(committed.values()))
-        tariff = Tariff(method.preset.prices, options.batch)
-        if isinstance(backend, BatchBackend):
-            backend.collect()
+        tariff = Tariff(method.preset.prices, options.is_batched)
         yield Briefer(method, hosting, pool), Client(backend, cache, tariff, allowance, calls.record, committed)
-        if isinstance(backend, BatchBackend):
-            backend.submit()
+        if deferred:
+            deferred.submit()

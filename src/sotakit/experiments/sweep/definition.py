@@ -12,7 +12,8 @@ from sotakit.llm.options import LLMOptions
 from sotakit.options import joined
 
 # What `extract` takes can be fixed for the sweep, fixed for one model, or varied.
-_OPTIONS: dict[str, Any] = {item.name: item.type for item in fields(LLMOptions) if item.name != "repeat"}
+_OF_ONE_RUN = ("repeat", "requests", "replies")
+_OPTIONS: dict[str, Any] = {item.name: item.type for item in fields(LLMOptions) if item.name not in _OF_ONE_RUN}
 _OPTIONS |= {"extractor": Literal["embedded", "prompted"], "min_confidence": Annotated[float, Field(ge=0, le=1)]}
 _OPTIONS |= {"bundle": str, "entities": bool, "tagger": str}
 _OPTIONS |= {"base_url": Annotated[str, BeforeValidator(joined)]}

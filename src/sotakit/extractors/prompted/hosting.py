@@ -7,7 +7,7 @@ from sotakit.errors import SotakitError
 from sotakit.llm.endpoint import Endpoint, Served
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import Preset
-from sotakit.llm.tokens import Tokenizer, choose_tokenizer
+from sotakit.llm.tokens import ESTIMATE, Tokenizer, choose_tokenizer, works_offline
 
 log = logging.getLogger("sotakit")
 _OLLAMA_WINDOW = 4096  # its default on small machines; it tells no window, and cuts what is longer
@@ -35,6 +35,8 @@ class Hosting:
                 f"--reply-tokens {options.reply_tokens} leaves no room in a window of {window}. Lower it."
             )
         candidates = [preset.tokenizer] if preset.tokenizer else []
+        if options.uses_files:  # no network is needed, and the replies may be read on another machine
+            candidates = [name if works_offline(name) else ESTIMATE for name in candidates] or [ESTIMATE]
         candidates += ["server"] * (served.kind in ("vllm", "llama.cpp"))
         candidates += [f"hf:{preset.name}"] * (options.backend == "vllm")
         tokenizer = choose_tokenizer(options.tokenizer, candidates, served.name, endpoint)

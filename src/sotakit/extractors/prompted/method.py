@@ -32,8 +32,10 @@ def checked_preset(options: LLMOptions) -> Preset:
 
 
 def endpoint_of(options: LLMOptions, preset: Preset) -> Endpoint | None:
-    """None if the model runs in this process, or if nothing says where it runs."""
+    """None if the model runs in this process or behind files, or if nothing says where it runs."""
     url = options.base_url or os.environ.get("OPENAI_BASE_URL")
+    if options.uses_files and not options.base_url:
+        return None
     if options.backend == "vllm" or not (url or preset.hosted):
         return None
     return Endpoint.of(url, options.api_key_env, options.timeout, options.retries)
