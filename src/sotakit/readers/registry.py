@@ -76,6 +76,19 @@ def _read_html(file: PaperFile) -> Draft:
     return read_html(file.text)
 
 
+def _read_markdown(file: PaperFile) -> Draft:
+    from sotakit.readers.markdown import read_markdown
+
+    return read_markdown(file.text)
+
+
+def _may_be_markdown(file: PaperFile) -> bool:
+    """Mathpix writes its headings in LaTeX, and many model cards are mostly HTML."""
+    if detect.may_be_markdown(file.text) or _is_prose_named_as(MARKDOWN, file):
+        return True
+    return MARKDOWN.is_named_by(file.name) and (LATEX.accepts(file) or HTML.accepts(file))
+
+
 def _is_prose_named_as(reader: Reader, file: PaperFile) -> bool:
     return reader.is_named_by(file.name) and len(file.text) > _SHORTEST_PLAIN_TEXT and not detect.is_markup(file.text)
 
@@ -101,9 +114,12 @@ HTML = Reader(
     _read_html,
     accepts=lambda file: detect.may_be_html(file.text),
 )
+MARKDOWN: Reader = Reader(
+    "Markdown", (".md", ".markdown", ".mmd"), lambda _: False, _read_markdown, accepts=_may_be_markdown
+)
 
 # Tried in this order. PDF is first, since the other tests decode the file.
-READERS: tuple[Reader, ...] = (PDF, TEI, LATEX, HTML)
+READERS: tuple[Reader, ...] = (PDF, TEI, MARKDOWN, LATEX, HTML)
 
 
 def format_names() -> str:
