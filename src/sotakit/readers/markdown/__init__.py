@@ -12,10 +12,11 @@ from sotakit.readers.headers import mark_headers
 from sotakit.readers.html.document import DocumentWriter
 from sotakit.readers.html.grid import read_grid
 from sotakit.readers.html.tree import Element, parse
-from sotakit.readers.markdown import syntax, tex
+from sotakit.readers.markdown import front_matter, syntax, tex
 from sotakit.readers.outline import caption_by_headings, outline
 
 _DELIMITER_ROW = re.compile(r"\| ?:?-{3,}:? ?\|")
+_EMBEDDED_IMAGE = re.compile(r"data:image/[\w+.-]{1,20};base64,[\w+/=]*")
 _LOST_PAGE = re.compile(r"\[MISSING_PAGE_(?:FAIL|EMPTY|POST)(?::(\d{1,4}))?\]")
 
 
@@ -74,13 +75,17 @@ class _MarkdownWriter(DocumentWriter):
 
 
 def read_markdown(text: str) -> Draft:
+    text = _EMBEDDED_IMAGE.sub("", text)
     if len(text) > limits.MARKDOWN_BYTES:
         raise too_large("its Markdown", limits.MARKDOWN_BYTES)
     draft = Draft(reference_method="markdown")
+    fields, text = front_matter.split(text, draft)
+    draft.title = front_matter.text_in(fields, "title")
     if pages := [page for page in _LOST_PAGE.findall(text) if page]:
         draft.warn(f"the converter lost page {', '.join(pages[:20])}, with any table there")
     rendered = syntax.render(tex.outline_as_markdown(_LOST_PAGE.sub("", text)))
     blocks = _MarkdownWriter(draft, rendered.latex).read(parse(f"<body>{rendered.html}"))
     floats.place(outline(blocks, draft), draft)
     caption_by_headings(draft)
+    draft.blocks += front_matter.result_tables(fields)
     return draft
