@@ -37,7 +37,7 @@ class Options:
                 object.__setattr__(self, item.name, os.fspath(value))
             elif value == "":
                 raise SotakitError(f"{flag(item.name)} is empty. Give it a value, or leave it out.")
-            elif among and value not in among:
+            elif among and value not in (*among, item.default):
                 raise SotakitError(f"{flag(item.name)} is {value!r}. Give one of {', '.join(among)}.")
             elif least is not None and value is not None and not (least <= value < math.inf):
                 raise SotakitError(f"{flag(item.name)} is {value}. Give {least} or more.")

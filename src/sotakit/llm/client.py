@@ -23,7 +23,9 @@ class Tariff:
 
     def worst(self, request: Request) -> float:
         prompt = int(request.prompt_tokens * _COUNT_MARGIN) + _ADDED_TOKENS
-        return self.prices.cost(prompt, request.reply_tokens, batch=self.batch) if self.prices else 0
+        if self.prices is None:
+            return 0
+        return self.prices.for_prompt_of(prompt).cost(prompt, request.reply_tokens, batch=self.batch)
 
     def cost(self, request: Request, reply: Reply) -> float | None:
         """None if the prices are unknown. A server that reports no usage is taken to have charged the most."""
@@ -31,8 +33,8 @@ class Tariff:
             return None
         if reply.prompt_tokens is None or reply.reply_tokens is None:
             return self.worst(request)
-        cached = min(reply.cached_tokens, reply.prompt_tokens)
-        return self.prices.cost(reply.prompt_tokens, reply.reply_tokens, cached, batch=self.batch)
+        counts = reply.prompt_tokens, reply.reply_tokens, reply.cached_tokens, reply.cache_write_tokens
+        return self.prices.for_prompt_of(reply.prompt_tokens).cost(*counts, batch=self.batch)
 
 
 @dataclass

@@ -1,14 +1,17 @@
 """Calls to a server, tried again for as long as that is worth it."""
 
+import json
 import threading
+import time
 from collections.abc import Callable
-from typing import TypeVar
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
 
 import tenacity
 
 from sotakit.errors import SotakitError
 from sotakit.llm.endpoint import Endpoint
-from sotakit.llm.faults import RateLimited, Transient, Unreachable, translated
+from sotakit.llm.faults import RateLimited, Transient, Unreachable, broken, late, translated
 
 T = TypeVar("T")
 _LONGEST_WAIT = 120
@@ -41,6 +44,22 @@ class _Patience:
         return _BACKOFF(state) if asked is None else min(asked, _LONGEST_WAIT)
 
 
+def _within(seconds: float, action: Callable[[], T]) -> T:
+    """The HTTP client's timeout bounds each silence, so it would wait for ever for a server that drips."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(action())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    if not wait([outcome], min(seconds, threading.TIMEOUT_MAX)).done:
+        raise late(seconds)
+    return outcome.result()
+
+
 class Connection:
     """One client, shared by threads, that tries again whatever is worth it."""
 
@@ -68,6 +87,35 @@ class Connection:
         outcome: T = retrying(translated, action, self.endpoint)
         self.successes += 1
         return outcome
+
+    def get(self, path: str, seconds: float, retries: int) -> Any:
+        seconds = min(seconds, self.endpoint.timeout)
+        return self.call(lambda: _within(seconds, lambda: self.client.get(path, cast_to=object)), retries)
+
+    def post(self, path: str, body: dict[str, Any], retries: int | None = None) -> Any:
+        seconds = self.endpoint.timeout
+        return self.call(lambda: _within(seconds, lambda: self.client.post(path, cast_to=object, body=body)), retries)
+
+    def chat(self, body: dict[str, Any]) -> Any:
+        """One attempt, for `call`. It hangs up on a reply that is late, so that the server stops working on it."""
+        seconds, create = self.endpoint.timeout, self.client.chat.completions.with_streaming_response.create
+        deadline = time.monotonic() + seconds
+
+        def read() -> Any:
+            data = bytearray()
+            with create(model=body["model"], messages=[], extra_body=body) as response:
+                try:
+                    for chunk in response.iter_bytes():
+                        data += chunk
+                        if time.monotonic() > deadline:
+                            break
+                except Exception as error:  # the SDK passes on those of its HTTP library, which varies by version
+                    raise broken(error, self.endpoint) from None
+            if time.monotonic() > deadline:
+                raise late(seconds)
+            return json.loads(data)
+
+        return _within(seconds, read)
 
     def close(self) -> None:
         self.closed.set()

@@ -121,6 +121,18 @@ def fault_of(status: int | None, body: Any, headers: Mapping[str, str], endpoint
     return Rejected(f"the server rejected the request ({answer}; {details.get('param') or details.get('code')})")
 
 
+def late(seconds: float) -> Transient:
+    return Transient(f"no reply came within {seconds:g} s (--timeout)")
+
+
+def broken(cause: BaseException, endpoint: Endpoint) -> Transient:
+    kind = type(cause).__name__
+    reason = endpoint.without_key(str(cause).rstrip(".") or kind)
+    if kind in ("ConnectError", "ConnectTimeout"):
+        return Unreachable(reason)
+    return late(endpoint.timeout) if "Timeout" in kind else Transient(f"the connection broke ({reason})")
+
+
 def translated(action: Callable[[], T], endpoint: Endpoint) -> T:
     # `from None`, since the SDK's errors hold the request and so the key.
     try:
@@ -128,13 +140,7 @@ def translated(action: Callable[[], T], endpoint: Endpoint) -> T:
     except openai.APIStatusError as error:
         raise fault_of(error.status_code, error.body, error.response.headers, endpoint) from None
     except openai.APIConnectionError as error:
-        cause = error.__cause__ or error
-        reason = endpoint.without_key(str(cause).rstrip(".") or type(cause).__name__)
-        if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
-            raise Unreachable(reason) from None
-        if isinstance(error, openai.APITimeoutError):
-            raise Transient(f"no reply came within {endpoint.timeout:g} s (--timeout)") from None
-        raise Transient(f"the connection broke ({reason})") from None
+        raise broken(error.__cause__ or error, endpoint) from None
     except (json.JSONDecodeError, UnicodeDecodeError, openai.APIResponseValidationError):
         raise Transient("the server's answer is not JSON") from None
 

@@ -20,6 +20,11 @@ class VllmBackend:
             raise SotakitError("--backend vllm needs the vllm extra. In a checkout, run: pip install '.[vllm]'")
         self.preset = preset
         self.arguments = preset.vllm | ({"max_model_len": window} if window else {})
+        self.sampling = dict(preset.parameters)
+        # A server takes these in its requests, but here they belong to the chat template.
+        self.template = dict(self.sampling.pop("chat_template_kwargs", {}))
+        if "reasoning_effort" in self.sampling:
+            self.template["reasoning_effort"] = self.sampling.pop("reasoning_effort")
         self._engine: Any = None
         self._failure: SotakitError | None = None
         self._waiting: list[_Waiting] = []
@@ -45,12 +50,9 @@ class VllmBackend:
 
         forms: dict[str, dict[str, Any]] = {"schema": {"json": request.schema}, "json": {"json_object": True}}
         form = forms.get(request.reply_format)
-        return SamplingParams(
-            **self.preset.parameters,
-            temperature=request.temperature or 0,
-            max_tokens=request.reply_tokens,
-            structured_outputs=StructuredOutputsParams(**form) if form else None,
-        )
+        asked = {"temperature": request.temperature or 0, "max_tokens": request.reply_tokens}
+        structure = StructuredOutputsParams(**form) if form else None
+        return SamplingParams(**self.sampling | asked, structured_outputs=structure)
 
     def _fitting(self, waiting: list[_Waiting]) -> list[_Waiting]:
         """One prompt that is too long would fail the whole batch, so it is turned away first."""
@@ -69,7 +71,9 @@ class VllmBackend:
             return
         started = time.monotonic()
         conversations = [request.messages for request, _ in waiting]
-        outputs = self._engine.chat(conversations, [self._sampling(request) for request, _ in waiting], use_tqdm=False)
+        sampling = [self._sampling(request) for request, _ in waiting]
+        template = {"chat_template_kwargs": self.template} if self.template else {}
+        outputs = self._engine.chat(conversations, sampling, use_tqdm=False, **template)
         seconds = round(time.monotonic() - started, 3)
         for (request, future), output in zip(waiting, outputs, strict=True):
             choice = output.outputs[0]

@@ -9,7 +9,7 @@ from sotakit.options import Options, option
 SMALLEST_CONTEXT = 50  # tokens
 TAGGING_OPTIONS = (
     *("model", "base_url", "api_key_env", "backend", "temperature", "reply_tokens", "reply_format", "window"),
-    *("tokenizer", "max_cost", "concurrency", "retries", "timeout", "cache", "no_cache"),
+    *("tokenizer", "reasoning_effort", "max_cost", "concurrency", "retries", "timeout", "cache", "no_cache"),
 )
 
 
@@ -40,6 +40,12 @@ class LLMOptions(Options):
     repeat: int = option(1, "N", "Which repeat of a run this is; repeats share no cached reply.", least=1)
     temperature: float | None = option(None, "T", "By default 0, or 0.7 with --samples.", least=0)
     reply_tokens: int | None = option(None, "N", "The longest reply.", least=1)
+    reasoning_effort: str | None = option(
+        None,
+        "EFFORT",
+        "How long a reasoning model thinks: none, minimal, low, medium, high, xhigh or max.",
+        among="none minimal low medium high xhigh max",
+    )
     reply_format: str = option(
         "schema", "schema|json|text", "The strictest form to ask the server for.", among="schema json text"
     )
@@ -48,7 +54,7 @@ class LLMOptions(Options):
     max_cost: float | None = option(None, "DOLLARS", "Stop before the run has cost more than this.", least=0)
     concurrency: int | None = option(None, "N", "Calls in flight; by default 32 a server, or 4 on a CPU.", least=1)
     retries: int = option(7, "N", "How often a call is tried again.", least=0)
-    timeout: float = option(600.0, "SECONDS", "How long to wait for one reply.", least=0.01)
+    timeout: float = option(600.0, "SECONDS", "How long to wait for the whole of one reply.", least=0.01)
     cache: str | None = option(None, "FILE", "The reply cache; by default $SOTAKIT_CACHE, else under ~/.cache.")
     no_cache: bool = option(False, None, "Neither use nor add to the replies of other runs.")
 

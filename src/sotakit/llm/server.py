@@ -18,18 +18,26 @@ log = logging.getLogger("sotakit")
 _FAILURES_IN_A_ROW = 12
 _HEAD_START = 2  # seconds
 _SMALLEST_WINDOW = 256
+_KEPT_TOKENS = 8
+_HALVED = 1.7  # a halved prompt had twice the tokens that were read, and our count may be a little low
 _WORD = re.compile(r"(?<!\S)\S*?\w")
 
 
-def _was_truncated(request: Request, read: int, window: int | None) -> bool:
-    """Ollama answers 200 to a prompt that it has cut, and only the count of tokens that it read gives it away."""
-    if window is not None:
-        return read >= window
-    if read < _SMALLEST_WINDOW:
-        return False
+def _window_cut_to(request: Request, read: int, window: int | None) -> int | None:
+    """Ollama answers 200 to a prompt that it has cut, and only the count of tokens that it read gives it away.
+
+    It cuts to its window or, since 0.30.11, to half of that and a few tokens. None if the prompt was read whole.
+    """
+    if window is not None and read >= window:
+        return read
+    half = read - read % _SMALLEST_WINDOW if window is None else window // 2
+    if half >= _SMALLEST_WINDOW and 0 < read - half <= _KEPT_TOKENS and request.prompt_tokens > _HALVED * read:
+        return 2 * half
+    if window is not None or read < _SMALLEST_WINDOW:
+        return None
     is_window_sized = read % _SMALLEST_WINDOW == 0 and read < request.prompt_tokens
     words = sum(len(_WORD.findall(message["content"])) for message in request.messages)
-    return is_window_sized or read < 0.8 * words  # no tokenizer has fewer tokens than words
+    return read if is_window_sized or read < 0.8 * words else None  # no tokenizer has fewer tokens than words
 
 
 class ServerBackend:
@@ -50,7 +58,7 @@ class ServerBackend:
             nonlocal attempts
             attempts, started = attempts + 1, time.monotonic()
             body = chat_body(request, self.preset, dialect)
-            answer = self.connection.client.post("/chat/completions", cast_to=object, body=body)
+            answer = self.connection.chat(body)
             reply = reply_of(answer, dialect.format_for(request), self.connection.endpoint)
             return replace(reply, seconds=round(time.monotonic() - started, 3), attempts=attempts)
 
@@ -99,8 +107,8 @@ class ServerBackend:
         self._has_answered.set()
         self._failures = 0
         read = reply.prompt_tokens
-        if read and _was_truncated(request, read, self.window):
-            raise Overflow(f"the server silently cut the prompt to {read} tokens", read, reply)
+        if read and (window := _window_cut_to(request, read, self.window)):
+            raise Overflow(f"the server silently cut the prompt to {read} tokens", window, reply)
         return reply
 
     def close(self) -> None:

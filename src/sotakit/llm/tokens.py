@@ -84,8 +84,7 @@ def _server(model: str, endpoint: Endpoint | None) -> Count:
         # vLLM reads `prompt` and llama.cpp `content`; sent the other's body, llama.cpp counts zero tokens.
         body = {"model": model, field: text}
         try:
-            answer: Any = connection.call(lambda: connection.client.post(url, cast_to=object, body=body))
-            return len(answer["tokens"])
+            return len(connection.post(url, body)["tokens"])
         except Unreachable as fault:
             raise unreachable(endpoint, fault) from None
         except (Transient, LookupError, TypeError) as fault:

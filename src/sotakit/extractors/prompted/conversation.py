@@ -1,11 +1,13 @@
 """Asks the model about one paper: every part and sample, one repair for a bad reply, less text after an overflow."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sotakit.errors import PaperFailure
 from sotakit.extractors.prompted.briefing import Brief, Briefer, Plan, Question
 from sotakit.extractors.prompted.method import Method
-from sotakit.llm.calls import Overflow, Pending, Reply, Request
+from sotakit.llm.asking import answer_to
+from sotakit.llm.calls import Overflow, Pending, Reply, Request, all_or_pending
 from sotakit.llm.client import Client
 from sotakit.llm.replies import Reading, read_reply
 from sotakit.llm.schema import Row, reply_schema
@@ -38,10 +40,13 @@ class Conversation:
         self.method = briefer.method
         self.warnings: list[str] = []
 
-    def _read(self, request: Request, part: int, purpose: str) -> tuple[Reply, Reading]:
-        reply = self.client.ask(request, paper=self.brief.paper.id, part=part, purpose=purpose)
-        if reply.refusal or reply.finish_reason == "content_filter":
-            raise PaperFailure(f"the model refused to answer ({reply.refusal or 'content filter'!s:.200})")
+    def _read(self, sent: list[Request], part: int, purpose: str, window: int | None) -> tuple[Reply, Reading]:
+        """Of the last request in `sent`, to which the one that was answered is added if it is another."""
+        about = {"paper": self.brief.paper.id, "part": part, "purpose": purpose}
+        may_grow = self.method.options.reply_tokens is None
+        request, reply = answer_to(self.client, sent[-1], window=window, may_grow=may_grow, **about)
+        if request != sent[-1]:
+            sent.append(request)
         reading = read_reply(reply.text)
         if reply.finish_reason == "length" and not reading.rows and reading.problem:
             reading.problem += f", and it was cut off at {request.reply_tokens} tokens"
@@ -60,11 +65,11 @@ class Conversation:
         return replace(request, messages=request.messages + turns, prompt_tokens=tokens, reply_tokens=room)
 
     def _usable(self, sent: list[Request], part: int, window: int | None) -> Reading:
-        reply, reading = self._read(sent[0], part, "extract")
+        reply, reading = self._read(sent, part, "extract", window)
         if reading.problem is None:
             return reading
-        sent.append(self._repair_request(sent[0], reply, reading.problem, window))
-        repaired = self._read(sent[1], part, "repair")[1]
+        sent.append(self._repair_request(sent[-1], reply, reading.problem, window))
+        repaired = self._read(sent, part, "repair", window)[1]
         best = repaired if repaired.problem is None or len(repaired.rows) >= len(reading.rows) else reading
         if best.problem and not best.rows:
             raise PaperFailure(f"the model's reply cannot be used, even after a repair request: {best.problem}")
@@ -93,14 +98,11 @@ class Conversation:
         wanted = self.method.options.samples
         samples, failures, pending = [], [], None
         for sample in range(wanted):
-            said: list[Said] = []
+            steps = (partial(self._answer, plan, asked, part, sample) for part, asked in enumerate(plan.questions))
             try:
-                for part, question in enumerate(plan.questions):
-                    try:
-                        said += self._answer(plan, question, part, sample)
-                    except Pending as waiting:
-                        pending = waiting
-                samples.append(said)
+                samples.append([said for part in all_or_pending(steps) for said in part])
+            except Pending as waiting:
+                pending = waiting
             except Overflow:
                 raise
             except PaperFailure as failure:

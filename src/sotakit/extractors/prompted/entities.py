@@ -13,6 +13,7 @@ from typing import Any
 from sotakit.errors import PaperFailure
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import checked_preset, endpoint_of
+from sotakit.llm.asking import answer_to
 from sotakit.llm.backends import open_backend
 from sotakit.llm.cache import Cache, default_path
 from sotakit.llm.calls import Pending, Request
@@ -52,12 +53,15 @@ class PromptedTagger:
         request = Request(messages, *asked, prompt_tokens=self.hosting.tokenizer(messages[0]["content"]))
         if self.hosting.window and request.prompt_tokens + room > self.hosting.window:
             raise PaperFailure(f"a paragraph does not fit the model's window of {self.hosting.window} tokens")
+        sent, may_grow = [request], options.reply_tokens is None
         try:
-            said, invalid = read_entities(self.client.ask(request))
+            answered, reply = answer_to(self.client, request, window=self.hosting.window, may_grow=may_grow)
+            sent.append(answered)
+            said, invalid = read_entities(reply)
         except Pending as waiting:
             raise PaperFailure(str(waiting)) from waiting
         except PaperFailure:
-            self.client.forget([request])
+            self.client.forget(sent)
             raise
         entities, absent = aligned(text, region, ((entity.label, entity.text) for entity in said))
         self.count(left_out=invalid + absent)

@@ -10,7 +10,7 @@ from sotakit.llm.presets import Preset
 from sotakit.llm.tokens import ESTIMATE, Tokenizer, choose_tokenizer, works_offline
 
 log = logging.getLogger("sotakit")
-_OLLAMA_WINDOW = 4096  # its default on small machines; it tells no window, and cuts what is longer
+_OLLAMA_WINDOW = 4096  # its default on small machines, for when it does not tell; it cuts what is longer
 _CPU_SERVERS = ("ollama", "llama.cpp")
 
 
@@ -28,7 +28,7 @@ class Hosting:
         window = min(filter(None, (options.window, served.window)), default=None)
         if window is None and served.kind == "ollama":
             window = min(_OLLAMA_WINDOW, preset.window or _OLLAMA_WINDOW)
-            log.info("Ollama does not tell its window, so %d is assumed; give --window if it is another", window)
+            log.info("Ollama did not tell its window, so %d is assumed; give --window if it is another", window)
         window = window or preset.window
         if window and options.reply_tokens and options.reply_tokens > window - 64:
             raise SotakitError(

@@ -1,7 +1,9 @@
 """A prompted run's settings, loaded and checked before any paper is read or any server is asked."""
 
+import logging
 import os
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from sotakit.llm.presets import Preset, preset_for
 from sotakit.llm.templates import Prompt
 from sotakit.resources import shipped
 
+log = logging.getLogger("sotakit")
 _USUAL_SHOTS = 2
 _SAMPLING_TEMPERATURE = 0.7
 _SETTINGS = ("model", "backend", "context", "context_tokens", "parts", "prompt", "examples", "prefilter", "samples")
@@ -23,6 +26,13 @@ _LIMITS = ("repeat", "reply_tokens", "reply_format", "window", "tokenizer")
 
 def checked_preset(options: LLMOptions) -> Preset:
     preset = preset_for(str(options.model))
+    if preset.shutdown:
+        advice = f"; a current model is {preset.successor}" if preset.successor else ""
+        state = "retired" if preset.shutdown <= date.today() else "to be retired"
+        log.warning("%s: %s by OpenAI on %s%s", preset.name, state, preset.shutdown, advice)
+    if options.reasoning_effort:
+        parameters = preset.parameters | {"reasoning_effort": options.reasoning_effort}
+        preset = preset.model_copy(update={"parameters": parameters})
     if options.max_cost is not None and preset.prices is None:
         raise SotakitError(
             f"--max-cost needs the prices of {options.model}, which are not known. Write them in a preset file, "
@@ -114,6 +124,8 @@ class Method:
         settings |= {"base_url": self.endpoint.url if self.endpoint else None, "shots": self.shots}
         settings |= {"temperature": self.temperature, "min_confidence": self.min_confidence}
         settings |= {"all_rows": True} if self.all_rows else {}
+        if self.options.reasoning_effort:  # absent otherwise, so that older runs keep their folders
+            settings["reasoning_effort"] = self.options.reasoning_effort
         models = self.tables.fingerprints | {"preset": self.preset.fingerprint}
         models |= {"context": self.context.fingerprint, "prompt": self.prompt.fingerprint}
         return {
