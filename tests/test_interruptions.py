@@ -97,6 +97,7 @@ def test_ctrl_c_and_a_second_command_on_the_same_folder(corpus, undisturbed, tmp
         said = first.stderr.read().decode()
     assert (first.returncode, "Traceback" in said) == (130, False)
     assert 0 < stored(run) < PAPERS
+    assert "Run the same command again to resume" in said
     assert_same(sotakit.extract(corpus, run), undisturbed)
 
 

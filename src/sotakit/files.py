@@ -65,16 +65,24 @@ def write_whole(path: Path, content: str | bytes, encoding: str = "utf-8") -> No
         temporary.write_bytes(content.encode(encoding, "replace") if isinstance(content, str) else content)
 
 
+def unwritable(folder: Path, error: OSError) -> SotakitError:
+    return SotakitError(
+        f"{folder}: cannot be written ({error.strerror}). Make it writable, or use a folder or a copy that is."
+    )
+
+
 @contextmanager
 def locked(folder: Path, complaint: str) -> Iterator[None]:
     """Makes the folder and keeps other commands out of it. `complaint` is for the one that comes second."""
     from filelock import FileLock, Timeout
 
-    folder.mkdir(parents=True, exist_ok=True)
     try:
+        folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".lock", timeout=0).acquire()
     except Timeout as error:
         raise SotakitError(f"{folder}: {complaint}") from error
+    except OSError as error:
+        raise unwritable(folder, error) from error
     with lock:
         yield
 

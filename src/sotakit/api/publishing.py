@@ -59,7 +59,8 @@ def boards(
     from sotakit.runs.findings import findings
 
     check_options(min_confidence=min_confidence)
-    opened, names = _runs(runs), Aliases.load(None if aliases is None else Path(aliases))
+    opened = _runs(runs)
+    names = Aliases.load(None if aliases is None else Path(aliases), opened)
     found = (f for run in opened for f in findings(run, min_confidence) if f.review or not reviewed_only)
     made = boards_of(quotes_of(found, names), names, {"task": task, "dataset": dataset, "metric": metric})
     if out is not None:
@@ -85,7 +86,7 @@ def export(
 
     check_options(min_confidence=min_confidence)
     opened, path, form = _runs(runs), Path(out), exports.format_for(Path(out), format)
-    names = Aliases.load(None if aliases is None else Path(aliases))
+    names = Aliases.load(None if aliases is None else Path(aliases), opened)
     if form == "gold":
         write_gold(opened, path, names)
         return path

@@ -71,6 +71,12 @@ class _ToStderr(logging.Handler):
             say(("warning: " if record.levelno >= logging.WARNING else "") + message)
 
 
+def _described(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: cannot be used ({error.strerror}). Check the path, its permissions and free space."
+    return str(error)
+
+
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # papers run in parallel, not matrices
     gc.set_threshold(50_000)  # a paper is many small objects; with a higher threshold their few cycles pile up
@@ -82,5 +88,5 @@ def main() -> None:
     try:
         app(prog_name="sotakit")
     except (SotakitError, OSError) as error:
-        say(f"error: {error}")
+        say(f"error: {_described(error)}")
         sys.exit(NOTHING_DONE)

@@ -6,7 +6,6 @@ from statistics import median
 
 from sotakit.leaderboards.quotes import Quote
 
-_UNITS = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "g": 1e9, "t": 1e12}
 _HAS_A_UNIT = re.compile(
     r"(?i)(?<![a-z])(?:[nr]?mse|mae|loss|nll|fid|fvd|psnr|perplexity|ppl|bits?|bp[cd]|a?epe|[af]de|\w*mpjpe|distance"
     r"|params?|g?flops|time|latency|fps|reward|return|(?:mean|median) rank|mm|cm|ms|db)(?![a-z])"
@@ -21,7 +20,7 @@ def _nearest(value: float, factors: tuple[float, ...], usual: float) -> float:
 
 def on_one_scale(quotes: list[Quote], metric: str) -> list[float]:
     """0.934 becomes 93.4 beside percentages, and a bare 25.6 becomes 25.6 million beside 60M."""
-    values = [quote.number.value * _UNITS[quote.number.unit.lower()] for quote in quotes]
+    values = [quote.number.full_value for quote in quotes]
     if with_unit := [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.number.unit]:
         factors = [(1,) if quote.number.unit else (1, 1e6, 1e9) for quote in quotes]
         return [_nearest(value, allowed, median(with_unit)) for value, allowed in zip(values, factors, strict=True)]

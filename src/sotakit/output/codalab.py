@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.files import replacing, writing_to
-from sotakit.readers.annotations import UNANSWERABLE
+from sotakit.readers.annotations import UNANSWERABLE, folder_name
 from sotakit.runs import Run
 from sotakit.scoring.selection import Selection
 
@@ -26,7 +26,8 @@ def write_submission(
         raise SotakitError(f"{out}: exists and is not a zip, so it is left alone. Choose another --out.")
     with writing_to(out), replacing(out) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         for paper, answer in sorted(answers.items()):
-            member = zipfile.ZipInfo(f"{paper}/annotations.json")  # its fixed date makes equal runs equal files
+            name = f"{folder_name(paper, run.path)}/annotations.json"
+            member = zipfile.ZipInfo(name)  # its fixed date makes equal runs equal files
             member.external_attr = 0o644 << 16
             text = selection.annotation(answer).text if answer.answered else UNANSWERABLE
             archive.writestr(member, text, zipfile.ZIP_DEFLATED)

@@ -8,7 +8,7 @@ from sotakit.errors import SotakitError
 from sotakit.files import is_occupied, write_whole, writing_to
 from sotakit.leaderboards.aliases import Aliases
 from sotakit.readers import parsed
-from sotakit.readers.annotations import Entry, write_annotation
+from sotakit.readers.annotations import Entry, folder_name, write_annotation
 from sotakit.runs import Run
 from sotakit.runs.findings import decisions_by_paper, reviewed
 from sotakit.scoring.selection import entry_of
@@ -30,7 +30,7 @@ def write_gold(runs: list[Run], out: Path, aliases: Aliases) -> None:
             confirmed = [entry_of(finding.result) for finding in found if finding.review]
             entries = list(dict.fromkeys(Entry._make([*map(aliases.name, FIELDS, e), e.score]) for e in confirmed))
             if entries or any(decision.action == "no-results" for decision in decisions):
-                folder = out / Path(name).name
+                folder = out / folder_name(name, run.path)
                 files[folder / "annotations.json"] = write_annotation(entries or None)
                 files[folder / f"paper{parsed.ENDING}"] = parsed.written(paper)
                 partial += any(f.is_likely and not f.review and not f.result.beside for f in found)

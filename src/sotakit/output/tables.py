@@ -22,6 +22,7 @@ _MATH = {
 _GREEK = {c: unicodedata.name(c).split()[-1].replace("LAMDA", "LAMBDA") for c in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"}
 _MATH |= {letter: "\\" + (name.lower() if letter.islower() else name.title()) for letter, name in _GREEK.items()}
 _LATEX |= {character: rf"\ensuremath{{{command}}}" for character, command in _MATH.items()}
+_SET_BY_PDFLATEX = re.compile("[ -~¡-ſ…€™←↑→↓]")
 _SIGNED_NUMBER = re.compile(r"[-+](?:\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?", re.ASCII)
 
 
@@ -42,8 +43,17 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
 
 
+def _latex_character(character: str) -> str:
+    """A symbol that pdfLaTeX lacks becomes a question mark. Other scripts stay, for a Unicode engine."""
+    if character in _LATEX or _SET_BY_PDFLATEX.match(character):
+        return _LATEX.get(character, character)
+    if (plain := unicodedata.normalize("NFKC", character)) != character:  # such as ⁴ or 𝑥
+        return "".join(map(_latex_character, plain))
+    return "?" if unicodedata.category(character)[0] in "SC" else character
+
+
 def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in _one_line(text))
+    return "".join(map(_latex_character, _one_line(text)))
 
 
 def markdown(table: Table) -> str:

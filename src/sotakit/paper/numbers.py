@@ -1,6 +1,7 @@
 """Numbers as papers print them. A number is always taken whole: 98.75 holds neither 98.7 nor 8.7."""
 
 import re
+from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -78,6 +79,8 @@ _UNIT_AFTER = re.compile(r"(?:dB|mm|cm|ms|fps|FPS|s|MB|GB)\b")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _PLAIN = re.compile(r"\d{1,20}(?:\.\d{1,20})?", re.ASCII)
 
+_UNIT_POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12}
+
 
 class Number(NamedTuple):
     """`text` is the printed form, with its sign and any K, M or B, without `%`. `value` ignores the K, M or B."""
@@ -93,6 +96,11 @@ class Number(NamedTuple):
     @property
     def decimals(self) -> int:
         return len(self.plain.partition(".")[2].partition("e")[0].rstrip("kKmMBGT"))
+
+    @property
+    def full_value(self) -> float:
+        """With its K, M or B: 350M is 350,000,000."""
+        return float(Decimal(repr(self.value)).scaleb(_UNIT_POWERS[self.unit.lower()]))
 
     @property
     def plain(self) -> str:

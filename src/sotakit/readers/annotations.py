@@ -2,11 +2,13 @@
 
 import ast
 import json
+import logging
 import os
 import re
 import warnings
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -19,6 +21,11 @@ KEYS = ("Task", "Dataset", "Metric", "Score")
 MAX_FILE_BYTES = 5_000_000
 MAX_TOTAL_BYTES = 500_000_000
 _FILE_NAMES = ("annotations.json", "annotations.txt")
+_HEADER = re.compile(r"\A\s*tasks?\s*#\s*datasets?\s*#\s*metrics?\s*(?:#[^\d#\n\t]*)?[\n\t]+", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[-+−]?(?:\d+,(?!\d{3}\b)|0,)\d+(?![\d,.])")
+_ENDS_IN_A_SCORE = re.compile(r"#\s*[\d.,]+%?$")
+
+log = logging.getLogger("sotakit")
 
 
 class Entry(NamedTuple):
@@ -33,6 +40,7 @@ class Annotation:
     text: str
     entries: list[Entry]
     answerable: bool
+    doubts: tuple[str, ...] = ()  # what was read, but probably not as its writer meant it
 
     @property
     def is_official(self) -> bool:
@@ -54,14 +62,18 @@ def write_annotation(entries: list[Entry] | None) -> str:
     return repr([{"LEADERBOARD": dict(zip(KEYS, entry, strict=True))} for entry in entries])
 
 
-def _entry(item: Any) -> Entry:
+def _entry(item: Any, doubts: list[str]) -> Entry:
     if not isinstance(item, dict):
         raise ValueError(f"{str(item)[:40]!r} is not a result")
-    fields = {str(name).lower(): value for name, value in item.items()}
+    fields = {str(name).strip().lower(): value for name, value in item.items()}
     if "leaderboard" in fields:
-        return _entry(fields["leaderboard"])
+        return _entry(fields["leaderboard"], doubts)
     if fields.keys().isdisjoint(Entry._fields):
         raise ValueError("a result has none of the keys Task, Dataset, Metric and Score")
+    lacking = [key for key in KEYS if key.lower() not in fields]
+    unknown = [name for name in item if str(name).strip().lower() not in Entry._fields]
+    if lacking and unknown:
+        doubts.append(f"a result has the key {unknown[0]!r:.40} and no {lacking[0]}; rename it if it is that")
     return Entry(*("" if fields.get(name) is None else clean(str(fields[name])) for name in Entry._fields))
 
 
@@ -84,8 +96,18 @@ def _hash_line(line: str) -> Entry:
     return Entry(parts[0], parts[1], "#".join(line.split("#")[2:-1]).strip(), parts[-1])
 
 
+def _doubts_about(entry: Entry) -> Iterator[str]:
+    """A comma is not made a point, because the official scorer does not, and its figures must stay ours."""
+    if _DECIMAL_COMMA.match(entry.score.strip()):
+        yield f"the score {entry.score!r:.40} has a decimal comma, which is not read as one; write a point"
+    if _ENDS_IN_A_SCORE.search(entry.metric):
+        yield f"the metric {entry.metric!r:.40} ends in a number; write only Task#Dataset#Metric#Score on a line"
+
+
 def parse_annotation(text: str, where: str) -> Annotation:
+    text = _HEADER.sub("", text)
     stripped = text.strip()
+    doubts: list[str] = []
     if stripped.strip("\"'").lower() == UNANSWERABLE:
         return Annotation(text, [], False)
     try:
@@ -93,7 +115,7 @@ def parse_annotation(text: str, where: str) -> Annotation:
             raise ValueError("it is empty")
         if stripped[0] in "[{":
             items = _literal(stripped)
-            entries = [_entry(item) for item in (items if isinstance(items, list) else [items])]
+            entries = [_entry(item, doubts) for item in (items if isinstance(items, list) else [items])]
         else:
             entries = [_hash_line(line) for line in re.split(r"[\n\t]+", stripped) if line.strip()]
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError) as error:
@@ -101,7 +123,13 @@ def parse_annotation(text: str, where: str) -> Annotation:
             f"{where}: not an annotation file ({error}). It should hold the word unanswerable, or a list of "
             "{'LEADERBOARD': {'Task': ..., 'Dataset': ..., 'Metric': ..., 'Score': ...}}."
         ) from error
-    return Annotation(text, entries, True)
+    doubts += [doubt for entry in entries for doubt in _doubts_about(entry)]
+    return Annotation(text, entries, True, tuple(f"{where}: {doubt}" for doubt in doubts))
+
+
+def warn_of_doubts(annotations: Iterable[Annotation]) -> None:
+    if doubts := [doubt for annotation in annotations for doubt in annotation.doubts]:
+        log.warning("%s.%s", doubts[0], f" {len(doubts) - 1} more result(s) may be misread." if doubts[1:] else "")
 
 
 def _too_large(where: object, size: int, limit: int) -> None:
@@ -149,6 +177,11 @@ def annotation_files(path: Path) -> dict[str, tuple[str, str]]:
     """For each paper id in a folder or zip of `<id>/annotations.json`: where the file is, and its text."""
     if not path.exists():
         raise SotakitError(f"{path}: no such file or folder. Check the path.")
+    if path.is_file() and path.suffix.lower() != ".zip" and not zipfile.is_zipfile(path):
+        raise SotakitError(
+            f"{path}: is one file, and annotations are a file for each paper. Give a folder or zip that holds "
+            "<id>/annotations.json, or <id>/annotations.txt with a line of Task#Dataset#Metric#Score for each result."
+        )
     files: dict[str, tuple[str, str]] = {}
     for paper, where, text in _in_folder(path) if path.is_dir() else _in_zip(path):
         earlier, earlier_text = files.setdefault(paper, (where, text))
@@ -160,7 +193,18 @@ def annotation_files(path: Path) -> dict[str, tuple[str, str]]:
 
 
 def read_annotations(path: Path) -> dict[str, Annotation]:
-    return {paper: parse_annotation(text, where) for paper, (where, text) in annotation_files(path).items()}
+    found = {paper: parse_annotation(text, where) for paper, (where, text) in annotation_files(path).items()}
+    warn_of_doubts(found.values())
+    return found
+
+
+def folder_name(paper_id: str, run: Path) -> str:
+    """The id as the folder of its annotation file. One that is a path would lead out of the zip or the gold."""
+    if paper_id in ("", ".", "..") or re.search(r"[/\\\x00]", paper_id):
+        raise SotakitError(
+            f"{run}: the id {paper_id!r} cannot name a folder. Rename that paper's file, and extract into a new run."
+        )
+    return paper_id
 
 
 def without_version(paper_id: str) -> str:

@@ -17,7 +17,7 @@ from sotakit.llm.options import LLMOptions
 from sotakit.readers import PaperInput, digest
 from sotakit.runs.answering import Answerer, OnEveryCore
 from sotakit.runs.shards import Shard
-from sotakit.runs.store import Run, paper_file
+from sotakit.runs.store import Run, has_paper
 from sotakit.runs.writer import RunWriter, writing
 
 Progress = Callable[[int, int], None]  # papers done, and papers to do
@@ -77,10 +77,11 @@ def _plan(writer: RunWriter, papers: list[PaperInput], is_instalment: bool) -> l
     """What is left to do. Whatever differs from the last time is said aloud."""
     answered = [given for given in papers if given.id in writer.stored and writer.stored[given.id].answered]
     changed = [given.id for given in answered if _has_changed(writer, given)]
-    whole = {g.id for g in answered if paper_file(writer.folder, g.id, writer.stored[g.id].source["sha256"]).is_file()}
+    whole = {g.id for g in answered if has_paper(writer.folder, g.id, writer.stored[g.id].source["sha256"])}
     done = whole - set(changed)
     ids, earlier = {given.id for given in papers}, set(writer.info.get("papers", ()))
     notices = {"changed since they were extracted, so they are done again": changed}
+    notices["have no whole copy in the run, so they are done again"] = [g.id for g in answered if g.id not in whole]
     if earlier and not is_instalment:
         notices["are new to this run and are added to it"] = sorted(ids - earlier)
         notices["of this run are not in this input; their answers are kept"] = sorted(earlier - ids)

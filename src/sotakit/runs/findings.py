@@ -42,7 +42,7 @@ class Finding:
         date, url = arxiv_facts(self.paper.id)
         found = {"paper": self.paper.id, "title": self.paper.title, "date": date, "url": url, "run": str(self.run.path)}
         values: dict[str, Any] = (evidence.to_dict() if evidence else {}) | result.to_dict() | found
-        values |= {"value": number.value if number else None, "evidence": evidence.text if evidence else None}
+        values |= {"value": number.full_value if number else None, "evidence": evidence.text if evidence else None}
         values |= {"cites": "; ".join(work.text for work in result.cites) or None}
         values |= {"review": self.review, "likely": self.is_likely}
         return {name: values.get(name) for name in COLUMNS}

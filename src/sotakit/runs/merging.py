@@ -15,7 +15,7 @@ from sotakit.llm.batch import open_batches
 from sotakit.runs.calls import Call, CallLog, stored_calls
 from sotakit.runs.reviews import store_decisions, stored_decisions
 from sotakit.runs.shards import Shard
-from sotakit.runs.store import BATCHES, Run, paper_file, stored_lines
+from sotakit.runs.store import BATCHES, Run, has_paper, paper_file, stored_lines
 from sotakit.runs.writer import RunWriter, differences, writing
 
 
@@ -62,8 +62,8 @@ def _check_papers(folders: list[Path]) -> None:
                     f"{earlier} and {folder} hold different files as the paper {answer.paper!r}. "
                     "Extract the older one again; if it is --out, pass --overwrite."
                 )
-            if not paper_file(folder, answer.paper, sha256).is_file():
-                raise SotakitError(f"{folder}: has no copy of {answer.paper!r}. Run its `extract` command again.")
+            if not has_paper(folder, answer.paper, sha256):
+                raise SotakitError(f"{folder}: has no whole copy of {answer.paper!r}. Run its `extract` command again.")
 
 
 def _take_answers(folder: Path, writer: RunWriter) -> int:

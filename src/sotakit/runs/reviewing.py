@@ -1,17 +1,28 @@
 """The `review` command: checks decisions against the run's papers, and stores them beside its answers."""
 
+import logging
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.files import locked
+from sotakit.files import locked, unwritable
 from sotakit.paper import Evidence, Paper, Result, find_numbers
 from sotakit.paper.numbers import first_value
 from sotakit.paper.sentences import Sentences
-from sotakit.runs.reviews import Decision, Where, read_decisions, store_decisions, stored_decisions
+from sotakit.runs.reviews import (
+    DamagedReview,
+    Decision,
+    Where,
+    read_decisions,
+    set_aside,
+    store_decisions,
+    stored_decisions,
+)
 from sotakit.runs.store import Run
+
+log = logging.getLogger("sotakit")
 
 _FIELDS = ("task", "dataset", "metric", "score", "model", "own")
 
@@ -65,7 +76,10 @@ def review(run: Run, file: Path) -> dict[str, int]:
     """All of the file is stored, or none of it. Of two decisions on one result, the later counts."""
     paper_of, counts = lru_cache(maxsize=4)(run.paper), Counter[str]()
     with locked(run.path, "another command is writing this run. Wait for it."):
-        stored = {decision.key: decision for decision in stored_decisions(run.path)}
+        try:
+            stored, is_damaged = {decision.key: decision for decision in stored_decisions(run.path)}, False
+        except DamagedReview:
+            stored, is_damaged = {}, True
         for number, decision in enumerate(read_decisions(file), 1):
             answer, earlier = run.answers.get(decision.paper), stored.get(decision.key)
             try:
@@ -86,5 +100,12 @@ def review(run: Run, file: Path) -> dict[str, int]:
             counts["outdated" if is_outdated else decision.action] += 1
             if not is_outdated:
                 stored[decision.key] = decision.model_copy(update={"sha256": answer.source["sha256"]})
-        store_decisions(run.path, list(stored.values()))
+        try:
+            if is_damaged:
+                log.warning(
+                    "the run's earlier review is damaged and no longer counts; it is kept as %s", set_aside(run.path)
+                )
+            store_decisions(run.path, list(stored.values()))
+        except OSError as error:
+            raise unwritable(run.path, error) from error
     return dict(counts)

@@ -1,6 +1,7 @@
 """A person's decisions on a run's results: the review file, and how it is stored. docs/review.md has the format."""
 
 import json
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -58,19 +59,24 @@ class Decision(BaseModel, extra="forbid"):
         return self.paper, self.result
 
 
-def read_decisions(path: Path) -> list[Decision]:
-    next_step = "Give the file that the report page downloads."
+class DamagedReview(SotakitError):
+    """A review file that is there, and of no later format, but cannot be understood."""
+
+
+def read_decisions(
+    path: Path, next_step: str = "Correct it, or give the file that the report downloads."
+) -> list[Decision]:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise SotakitError(f"{path}: over {MAX_BYTES // 1_000_000} MB, too large for a review. {next_step}")
+            raise SotakitError(f"{path}: over {MAX_BYTES // 1_000_000} MB, too large for a review. Check the path.")
         data = json.loads(decode(path.read_bytes()), parse_float=str)  # 93.10 must keep its last zero
         if "decisions" not in data:
             raise ValueError("it has no decisions")
         listed = list(FORMAT.opened(data, path)["decisions"])
     except OSError as error:
         raise SotakitError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise SotakitError(f"{path}: not a review file ({error!r:.150}). {next_step}") from error
+    except (ValueError, TypeError, RecursionError) as error:
+        raise DamagedReview(f"{path}: not a review file ({error!s:.150}). {next_step}") from error
     decisions = []
     for number, item in enumerate(listed, 1):
         try:
@@ -78,12 +84,19 @@ def read_decisions(path: Path) -> list[Decision]:
         except ValidationError as error:
             fault = error.errors()[0]
             cause = " ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
-            raise SotakitError(f"{path}: decision {number} cannot be used: {cause}. Correct it.") from error
+            raise DamagedReview(f"{path}: decision {number} cannot be used: {cause}. {next_step}") from error
     return decisions
 
 
 def stored_decisions(folder: Path) -> list[Decision]:
-    return read_decisions(folder / REVIEW) if (folder / REVIEW).exists() else []
+    next_step = f"Correct it, or replace it with `sotakit review {folder} FILE`, which keeps it under another name."
+    return read_decisions(folder / REVIEW, next_step) if (folder / REVIEW).exists() else []
+
+
+def set_aside(folder: Path) -> Path:
+    """Gives the run's damaged review a name that is free, so that a person can still take decisions from it."""
+    names = (folder / f"review.damaged-{number}.json" for number in count(1))
+    return (folder / REVIEW).rename(next(name for name in names if not name.exists()))
 
 
 def as_json(decisions: list[Decision]) -> list[dict[str, object]]:

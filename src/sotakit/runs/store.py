@@ -69,6 +69,14 @@ def paper_file(folder: Path, paper_id: str, sha256: str) -> Path:
     return folder / PAPERS / name[:2] / f"{name}.json.gz"
 
 
+def has_paper(folder: Path, paper_id: str, sha256: str) -> bool:
+    """Whether the run's copy is there and whole. Gzip's checksum tells, in far less time than loading it."""
+    try:
+        return sha256.encode() in gzip.decompress(paper_file(folder, paper_id, sha256).read_bytes())
+    except (OSError, EOFError, zlib.error):
+        return False
+
+
 def store_paper(folder: Path, paper: Paper, sha256: str) -> None:
     path = paper_file(folder, paper.id, sha256)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -141,7 +149,7 @@ class Run:
         path = paper_file(self.path, paper_id, self._answer(paper_id).source.get("sha256", ""))
         try:
             return Paper.from_dict(json.loads(gzip.decompress(path.read_bytes()))["paper"])
-        except (OSError, EOFError, ValueError, zlib.error) as error:
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
             raise SotakitError(
                 f"{self.path}: has no readable copy of {paper_id!r}. Run the same `sotakit extract` command again."
             ) from error

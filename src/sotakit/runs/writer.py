@@ -1,6 +1,7 @@
 """Writes a run so that a crash at any moment loses at most the papers in progress."""
 
 import json
+import logging
 import platform
 import time
 from collections import Counter
@@ -28,6 +29,8 @@ from sotakit.runs.store import (
     read_info,
     stored_lines,
 )
+
+log = logging.getLogger("sotakit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +153,11 @@ def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Itera
             writer = RunWriter(folder, identity, overwrite)
             try:
                 yield writer
+            except KeyboardInterrupt:
+                kept = sum(entry.answered for entry in writer.stored.values())
+                again = "the same command without --overwrite" if overwrite else "the same command again"
+                log.info("interrupted; %d finished paper(s) are kept in %s. Run %s to resume.", kept, folder, again)
+                raise
             finally:
                 writer.finish(time.monotonic() - started)
     except OSError as error:

@@ -14,6 +14,7 @@ from sotakit.readers.annotations import (
     annotation_files,
     parse_annotation,
     read_annotations,
+    warn_of_doubts,
     without_version,
 )
 from sotakit.runs import Run
@@ -92,6 +93,7 @@ def _of_submission(path: Path, gold: dict[str, Annotation], *, scored_only: bool
     files = annotation_files(path)
     own_ids = {theirs: ours for ours, theirs in gold_ids(list(files), gold, path).items()}
     submitted = {paper: _submitted(*files[ours]) for paper, ours in own_ids.items()}
+    warn_of_doubts(submitted.values())
     risky = [paper for paper, annotation in submitted.items() if not annotation.is_official]
     if risky:
         log.warning(

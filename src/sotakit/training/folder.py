@@ -1,6 +1,7 @@
 """The folder of a training that can resume: its record of settings, and its lock."""
 
 import json
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from sotakit.versions import StoredFormat
 FORMAT = StoredFormat("training folder", version=1)
 RECORD, CHECKPOINT = "training.json", "checkpoint.safetensors"
 
+log = logging.getLogger("sotakit")
+
 
 def check_free(out: Path, command: str, record: str = RECORD) -> None:
     if is_occupied(out) and not (out / record).is_file():
@@ -26,7 +29,11 @@ def check_free(out: Path, command: str, record: str = RECORD) -> None:
 def training_in(out: Path) -> Iterator[None]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with locked(out, "another command is training there. Wait for it, or choose another --out."):
-        yield
+        try:
+            yield
+        except KeyboardInterrupt:
+            log.info("interrupted. Run the same command again to resume from the last checkpoint in %s.", out)
+            raise
 
 
 def opening_record(out: Path, settings: dict[str, Any]) -> dict[str, Any]:
