@@ -2,9 +2,12 @@
 
 import io
 
+from conftest import assert_offsets_hold
 from reportlab.lib.utils import simpleSplit
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
+
+import sotakit
 
 ROMAN, BOLD = "Times-Roman", "Times-Bold"
 HEIGHT, LEFT, RIGHT, COLUMN = 792, 60, 316, 236
@@ -33,6 +36,19 @@ class Pdf:
         self.canvas.setFont(font, size)
         (self.canvas.drawCentredString if centred else self.canvas.drawString)(x, HEIGHT - y, text)
         return x + stringWidth(text, font, size)
+
+    def turned(self, x, y, text, angle=90, size=9, grey=0):
+        self.canvas.saveState()
+        self.canvas.translate(x, HEIGHT - y)
+        self.canvas.rotate(angle)
+        self.canvas.setFillGray(grey)
+        self.text(0, HEIGHT, text, size=size)
+        self.canvas.restoreState()
+
+    def shade(self, x0, top, x1, bottom, grey):
+        self.canvas.setFillGray(grey)
+        self.canvas.rect(x0, HEIGHT - bottom, x1 - x0, bottom - top, stroke=0, fill=1)
+        self.canvas.setFillGray(0)
 
     def lines(self, x, y, lines, size=10, indent=0):
         """Returns the height of the next line."""
@@ -76,6 +92,19 @@ class Pdf:
         path.write_bytes(self.file.getvalue())
         return path
 
+    def read(self, folder):
+        found = sotakit.read(self.save(folder / "made.pdf"))
+        assert_offsets_hold(found)
+        return found
+
+
+def note():
+    """A page of one column with some text, for a test to add to below a height of 200."""
+    made = Pdf()
+    made.text(LEFT, 70, "A Short Note", BOLD, 16)
+    made.paragraph(LEFT, 110, FILLER * 2, 490)
+    return made
+
 
 RESULTS = [
     ["Model", "Precision", "Recall", "F1"],
@@ -83,6 +112,7 @@ RESULTS = [
     ["Falk et al. (2019a)", "92.40", "91.95", "92.17"],
     ["GateSpan (ours)", "*93.80", "*93.44", "*93.62"],
 ]
+PLAIN_RESULTS = [[text.lstrip("*") for text in row] for row in RESULTS]
 
 
 def paper(path, **options):
@@ -125,3 +155,55 @@ def paper(path, **options):
     y = pdf.references(LEFT, 90, ENTRIES[4:], heading=None)
     pdf.paragraph(LEFT, pdf.heading(LEFT, y + 6, "A Hyperparameters"), "We tuned nothing in 2021. " + FILLER)
     return pdf.save(path)
+
+
+def bitmap_paper(path, lines):
+    """A page in nameless Type 3 fonts that map no characters, as TeX's bitmaps are.
+
+    A line is its height and its cells. A cell is its left edge and its pieces, each a font's letter and its codes.
+    """
+    tall, dot, dash = (50, 0, 450, 680), (80, 0, 190, 110), (80, 230, 690, 270)
+    fonts = {
+        "T": dict.fromkeys([12, *range(33, 123)], tall) | {58: (80, 0, 190, 430), 123: dash},
+        "I": {58: dot, 59: (80, -190, 200, 110)},
+        "S": {0: dash, 6: (50, 0, 720, 670)},
+    }
+    objects = ["<< /Type /Catalog /Pages 2 0 R >>", "<< /Type /Pages /Kids [3 0 R] /Count 1 >>", "the page"]
+
+    def add(body, is_stream=False):
+        objects.append(f"<< /Length {len(body)} >>\nstream\n{body}\nendstream" if is_stream else body)
+        return f"{len(objects)} 0 R"
+
+    def font(glyphs):
+        drawn = {
+            code: add(f"{x1 + 50} 0 {x0} {y0} {x1} {y1} d1 {x0} {y0} {x1 - x0} {y1 - y0} re f", True)
+            for code, (x0, y0, x1, y1) in glyphs.items()
+        }
+        widths = " ".join(str(glyphs[code][2] + 50 if code in glyphs else 0) for code in range(128))
+        return add(
+            "<< /Type /Font /Subtype /Type3 /FontBBox [0 -200 800 700] /FontMatrix [.001 0 0 .001 0 0] "
+            f"/FirstChar 0 /LastChar 127 /Widths [{widths}] "
+            f"/Encoding << /Differences [{' '.join(f'{code} /a{code}' for code in glyphs)}] >> "
+            f"/CharProcs << {' '.join(f'/a{code} {shape}' for code, shape in drawn.items())} >> >>"
+        )
+
+    def shown(name, codes):
+        return f"/{name} 10 Tf [{' -330 '.join(f'<{word.encode().hex()}>' for word in codes.split(' '))}] TJ"
+
+    text = "\n".join(
+        f"BT {x} {HEIGHT - y} Td {' '.join(shown(piece[0], piece[1:]) for piece in pieces)} ET"
+        for y, *cells in lines
+        for x, *pieces in cells
+    )
+    resources = " ".join(f"/{name} {font(glyphs)}" for name, glyphs in fonts.items())
+    objects[2] = (
+        f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 {HEIGHT}] /Resources << /Font << {resources} >> >> "
+        f"/Contents {add(text, True)} >>"
+    )
+    body, index = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, item in enumerate(objects, 1):
+        index += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{item}\nendobj\n"
+    end = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF\n"
+    path.write_bytes((body + index + end).encode())
+    return path

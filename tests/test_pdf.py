@@ -4,7 +4,7 @@ import sys
 import pytest
 from conftest import assert_offsets_hold, cell, command, only, rows, statuses, write
 from fake_server import Raw
-from pdf_maker import BOLD, FILLER, HEIGHT, LEFT, RESULTS, RIGHT, Pdf, paper
+from pdf_maker import FILLER, HEIGHT, LEFT, PLAIN_RESULTS, RESULTS, RIGHT, Pdf, note, paper
 from reportlab.lib.pdfencrypt import StandardEncryption
 
 import sotakit
@@ -12,8 +12,6 @@ from sotakit import SotakitError, UnreadablePaper
 from sotakit.readers import limits
 from sotakit.readers.pdf import process
 from sotakit.readers.pdf.mending import Joiner, mended
-
-PLAIN_RESULTS = [[text.lstrip("*") for text in row] for row in RESULTS]
 
 
 @pytest.fixture
@@ -23,21 +21,12 @@ def file(tmp_path):
 
 @pytest.fixture
 def pdf():
-    """A page of one column with some text, for a test to add to below a height of 200."""
-    made = Pdf()
-    made.text(LEFT, 70, "A Short Note", BOLD, 16)
-    made.paragraph(LEFT, 110, FILLER * 2, 490)
-    return made
+    return note()
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(made):
-        found = sotakit.read(made.save(tmp_path / "made.pdf"))
-        assert_offsets_hold(found)
-        return found
-
-    return read
+    return lambda made: made.read(tmp_path)
 
 
 def test_title_abstract_and_sections(file):

@@ -2,36 +2,27 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
 from pathlib import Path
 
 from sotakit.errors import UnreadablePaper
-from sotakit.paper import Reference, Table
+from sotakit.paper import Reference
 from sotakit.readers.builder import Draft, Heading, reference_mark
 from sotakit.readers.pdf.bibliography import find_bibliography
-from sotakit.readers.pdf.captions import NUMBER, Caption, take_captions
+from sotakit.readers.pdf.captions import NUMBER
 from sotakit.readers.pdf.columns import columns_of, find_gutters, side_of
+from sotakit.readers.pdf.floats import Float, take_floats
+from sotakit.readers.pdf.front import authors_of, date_and_link, take_title
 from sotakit.readers.pdf.furniture import remove_furniture
-from sotakit.readers.pdf.grid import table_of
 from sotakit.readers.pdf.mending import Joiner
 from sotakit.readers.pdf.page import Page, Run
 from sotakit.readers.pdf.process import pages_of
-from sotakit.readers.pdf.prose import blocks_of, take_abstract, take_title
-from sotakit.readers.pdf.table_regions import table_regions
+from sotakit.readers.pdf.prose import blocks_of, take_abstract
 from sotakit.taggers.references import bundle
 from sotakit.taggers.references.lines import Line
 from sotakit.taggers.references.tagger import ReferenceTagger
 
 _TABLE_NAME = re.compile(rf"\b((?:Tables?|Tab\.|TABLE) ?)({NUMBER})")
 _FEWEST_WORDS = 15  # on a page that is more than a picture with a stamp
-
-
-@dataclass(frozen=True, slots=True)
-class _Float:
-    anchor: Run
-    caption: Caption | None
-    table: Table | None = None
-    cells: tuple[list[Run], ...] = ()
 
 
 def _check_text(pages: list[Page], draft: Draft) -> None:
@@ -44,20 +35,8 @@ def _check_text(pages: list[Page], draft: Draft) -> None:
         raise UnreadablePaper("the PDF's fonts map to no readable text. Run OCR on it, as with ocrmypdf --force-ocr.")
     if pictures:
         draft.warn(f"page(s) {', '.join(map(str, pictures[:20]))} are pictures without text, and were not read")
-
-
-def _take_floats(page: Page, draft: Draft) -> list[_Float]:
-    captions, floats = take_captions(page), []
-    for region in table_regions(page, captions):
-        if runs := list(filter(region.holds, page.runs)):
-            table, cells = table_of(page, region, runs)
-            floats.append(_Float(runs[0], region.caption, table, tuple(cells)))
-            page.remove(runs)
-    for caption in (caption for caption in captions if all(found.caption is not caption for found in floats)):
-        floats.append(_Float(caption.lines[0], caption, Table("", []) if caption.is_table else None))
-        if caption.is_table:
-            draft.warn(f"no grid was found for table {caption.number} on page {page.number}; it may be a picture")
-    return floats
+    if sum(page.has_bitmap_fonts for page in pages) > len(pages) / 2:
+        draft.warn("its bitmap fonts name no characters, so they were read as TeX's; symbols and bold may be lost")
 
 
 class _Writer:
@@ -75,14 +54,18 @@ class _Writer:
             _TABLE_NAME.sub(lambda m: m[1] + reference_mark(f"table {m[2]}", m[2]), self.text(lines))
         )
 
-    def float(self, found: _Float) -> None:
+    def float(self, found: Float) -> None:
         caption, table = found.caption, found.table
         if table is None:
             self.paragraph(caption.lines if caption else [])
             return
         if caption:
             table.caption = self.text(caption.lines, len(caption.label))
-            table.labels = [f"table {caption.number}"] * caption.is_table
+        if caption and caption.is_table:
+            table.number, table.labels = caption.number, [f"table {caption.number}"]
+            if part := found.part:
+                table.number += part.number
+                table.caption += " " + self.text(part.lines, len(part.label))
         for cell, lines in zip(table.cells, found.cells, strict=True):
             cell.text = self.text(lines)
         self.draft.blocks.append(table)
@@ -96,18 +79,21 @@ class _Writer:
 
 
 def read_pdf(path: Path, tagger: Path | None = None) -> Draft:
-    draft, pages = Draft(reference_method="none", reference_confidence=None), pages_of(path)
+    draft, (pages, metadata) = Draft(), pages_of(path)
     _check_text(pages, draft)
+    draft.date, draft.link = date_and_link(pages[0]) if pages else (None, None)
     remove_furniture(pages)
     find_gutters(pages)
     writer = _Writer(draft, Joiner(run.text for page in pages for run in page.runs))
-    floats = [found for page in pages for found in _take_floats(page, draft)]
+    floats = take_floats(pages, draft)
     columns = [column for page in pages for column in columns_of(page)]
     bibliography = find_bibliography([line for column in columns for line in column])
     if bibliography.lines:
         writer.references(bibliography.lines, bundle.load(tagger))
     columns = [kept for column in columns if (kept := [line for line in column if line not in bibliography.dropped])]
-    draft.title = writer.text(take_title(columns))
+    title = take_title(columns, pages, metadata)
+    draft.title = writer.text(title)
+    draft.authors = authors_of(pages[title[0].page - 1].runs if title else [], title, metadata)
     blocks = blocks_of(columns)
     draft.abstract = writer.text(*take_abstract(blocks))
 

@@ -1,210 +1,131 @@
 """Rebuilds a table's grid from the alignment of its words and from its rules."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
 from sotakit.paper import Cell, Table
-from sotakit.paper.document import Box
 from sotakit.paper.numbers import cell_values
 from sotakit.readers import limits
 from sotakit.readers.headers import mark_headers
-from sotakit.readers.pdf.page import Page, Run, Word, joined, rows_of
-from sotakit.readers.pdf.spans import Column, Placed, widen_headers, widen_labels
-from sotakit.readers.pdf.table_regions import Region
+from sotakit.readers.pdf.cells import columns_under, has_values, parted_at_gutters, pieces_of, placed_in
+from sotakit.readers.pdf.page import Page, Run, Turned, rows_of
+from sotakit.readers.pdf.pairing import Region
+from sotakit.readers.pdf.rows import Row, body_rows, header_rows
+from sotakit.readers.pdf.spans import Column, Placed, lengthen_lowered, widen_headers, widen_labels
 
-_CELL_GAP = 0.62  # ems; a space in a typewriter font is 0.6
-_VALUE = re.compile(r"[-−+]?\d*\.\d+%?[*∗†‡]*|[-–—]")
-_CONTINUES = re.compile(r"[(\[a-z]")
+_MOST_HEADER_LINES = 7
 
 
-def _is_break(earlier: Word, word: Word, page: Page) -> bool:
-    gap, size = word.x0 - earlier.x1, max(word.size, earlier.size)
-    if gap < 0.15 * size:
-        return False
-    if gap > _CELL_GAP * size or (_VALUE.fullmatch(earlier.text) and _VALUE.fullmatch(word.text)):
-        return True
-    return any(
-        earlier.x1 - 1 < rule.at < word.x0 + 1 and rule.start < word.baseline < rule.end for rule in page.vertical
+def _header_length(lines: list[list[Run]], rules: list[float]) -> int:
+    """The lines down to the first rule, or down to the first line of values."""
+    under = min((at for at in rules if at > lines[0][0].baseline), default=0)
+    ruled = [line for line in lines if line[0].baseline < under]
+    most_numeric = 2 if len(ruled) <= len(lines) / 2 else 1
+    if 0 < len(ruled) < min(len(lines), _MOST_HEADER_LINES + 1) and sum(map(has_values, ruled)) <= most_numeric:
+        return len(ruled)
+    first = next((place for place, line in enumerate(lines) if has_values(line)), 0)
+    while first and len(lines[first - 1]) == 1:  # a label or a title of the first rows
+        first -= 1
+    return first if first <= _MOST_HEADER_LINES else 0
+
+
+def _upright(line: Turned, x: float, baseline: float) -> Run:
+    """As if it stood upright in a narrow space. Its box stays the printed one."""
+    half = 0.4 * line.size
+    run = Run([line.words[0]._replace(x0=x - half, x1=x + half, baseline=baseline)], line.page)
+    run.top, run.bottom = line.top, line.bottom
+    return run
+
+
+def _add_turned_headers(rows: list[Row], lines: list[Turned], columns: list[Column]) -> None:
+    """A slanted header is either centred over its column or rises from it. All of a table's do the same."""
+
+    def nearest(x: float) -> int:
+        return min(range(len(columns)), key=lambda place: max(columns[place].x0 - x, x - columns[place].x1))
+
+    def misfit(anchors: list[float]) -> tuple[int, float]:
+        return -len(set(map(nearest, anchors))), sum(abs(columns[nearest(x)].centre - x) for x in anchors)
+
+    anchors = min([line.centre for line in lines], [line.foot for line in lines], key=misfit)
+    bottom, top = max(line.bottom for line in lines), min(line.top for line in lines)
+    turned = Row(bottom, [])
+    for line, col in zip(lines, map(nearest, anchors), strict=True):
+        turned.take([Placed([_upright(line, columns[col].centre, bottom)], col, col)])
+    for row in [row for row in rows if top < row.baseline < bottom + 4 and row.is_clear_of(turned)]:
+        turned.take(row.cells)
+        rows.remove(row)
+    rows.append(turned)
+    rows.sort(key=lambda row: row.baseline)
+
+
+def _add_turned_labels(rows: list[Row], labels: list[Run], columns: list[Column]) -> None:
+    for label in labels:
+        row = min(rows, key=lambda row: abs(row.baseline - label.baseline))
+        row.take(placed_in(columns, [label]))
+
+
+def _span_titles(rows: list[Row], columns: list[Column], region: Region) -> None:
+    """A lone label in the middle of the table is the title of a group of rows."""
+    middles = (columns[0].x0 + columns[-1].x1) / 2, (region.x0 + region.x1) / 2
+    for row, below in pairwise(rows[1:]):
+        first, *others = row.cells
+        is_centred = any(abs(first.runs[0].centre - middle) < 8 for middle in middles)
+        if not others and below.has_values and is_centred and not cell_values(first.text):
+            first.first, first.last = 0, len(columns) - 1
+
+
+def _cell(placed: Placed, row: int, shades: list[list[float]]) -> Cell:
+    words = [word for run in placed.runs for word in run.words if any(map(str.isalnum, word.text))]
+    run = placed.runs[0]
+    return Cell(
+        placed.text,
+        row,
+        placed.first,
+        colspan=placed.last - placed.first + 1,
+        bold=any(word.is_bold for word in words),
+        marked=bool(words) and words[0].is_marked,
+        shaded=any(x0 < run.centre < x1 and top < run.baseline - 2 < bottom for x0, top, x1, bottom in shades),
     )
 
 
-def _pieces(row: list[Run], page: Page) -> list[Run]:
-    """A row's words, parted into cells."""
-    words = joined(row).words
-    cuts = [place for place in range(1, len(words)) if _is_break(words[place - 1], words[place], page)]
-    cuts = [place for place in cuts if not words[place].text.startswith("±") and words[place - 1].text != "±"]
-    return [Run(words[start:end], page.number) for start, end in pairwise([0, *cuts, len(words)])]
-
-
-def _sideways(page: Page, region: Region) -> Iterator[Run]:
-    """Turned headers and labels, each as if it stood upright at its middle."""
-    lines: list[list[tuple[str, Box]]] = []
-    for text, box in page.sideways:
-        if region.x0 < (box.x0 + box.x1) / 2 < region.x1 and region.top < (box.top + box.bottom) / 2 < region.bottom:
-            last = lines[-1][-1][1] if lines else None
-            if not last or abs(last.x0 - box.x0) > 2 or max(last.top - box.bottom, box.top - last.bottom) > 5:
-                lines.append([])
-            lines[-1].append((text, box))
-    for line in lines:
-        first, middle = line[0][1], (min(b.top for _, b in line) + max(b.bottom for _, b in line)) / 2
-        text = " ".join(text for text, _ in line)
-        yield Run([Word(text, first.x0, min(first.x1, first.x0 + 10), middle + 2, 7)], page.number)
-
-
-def _has_values(row: list[Run]) -> bool:
-    return len(row) > 1 and any(cell_values(run.text) for run in row[1:])
-
-
-def _first_value(rows: list[list[Run]]) -> float:
-    return min((run.x0 for row in rows for run in row[1:] if cell_values(run.text)), default=0)
-
-
-def _columns(rows: list[list[Run]], header_end: float) -> list[Column]:
-    """Narrow cells first, so that one across two columns cannot join them; and the body before the headers."""
-    columns: list[Column] = []
-    body = [row for row in rows if _has_values(row) and row[0].baseline > header_end]
-    body = body or [row for row in rows if len(row) > 1]
-    for run in sorted((run for row in body for run in row), key=lambda run: run.x1 - run.x0):
-        touched = [column for column in columns if run.overlap(column.x0, column.x1) > 0]
-        if not touched:
-            columns.append(Column(run.x0, run.x1))
-        elif len(touched) == 1:
-            touched[0].x0, touched[0].x1 = min(touched[0].x0, run.x0), max(touched[0].x1, run.x1)
-    values_from = _first_value(body)
-    for run in (run for row in rows for run in row if row[0].baseline > header_end and run.x1 < values_from):
-        if all(run.overlap(column.x0, column.x1) < -2 for column in columns):
-            columns.append(Column(run.x0, run.x1))  # of labels that stand between the rows
-    columns.sort(key=lambda column: column.x0)
-    return _without_splinters(columns, body) or [Column(rows[0][0].x0, rows[0][0].x1)]
-
-
-def _without_splinters(columns: list[Column], body: list[list[Run]]) -> list[Column]:
-    """Two neighbours that no row fills apart are one column, such as indented labels or dashes beside numbers."""
-    kept: list[Column] = []
-    for column in columns:
-        used = [
-            {n for n, row in enumerate(body) for run in row if run.overlap(c.x0, c.x1) > 0}
-            for c in (*kept[-1:], column)
-        ]
-        both = [row for n, row in enumerate(body) if kept and n in used[0] & used[1]]
-        is_apart = any(sum(run.overlap(kept[-1].x0, column.x1) > 0 for run in row) > 1 for row in both)
-        if kept and not is_apart and (both or column.x0 - kept[-1].x1 < 4):
-            kept[-1].x1 = column.x1
-        else:
-            kept.append(column)
-    return kept
-
-
-def _placed(row: list[Run], columns: list[Column]) -> list[Placed]:
-    placed: list[Placed] = []
-    for run in row:
-        touched = [place for place, column in enumerate(columns) if run.overlap(column.x0, column.x1) > 0]
-        touched = touched or [max(range(len(columns)), key=lambda n: run.overlap(columns[n].x0, columns[n].x1))]
-        if placed and touched[0] <= placed[-1].last:
-            if touched[-1] > placed[-1].last or placed[-1].first < touched[0]:
-                placed[-1].last = max(placed[-1].first, touched[0] - 1)
-                touched = [place for place in touched if place > placed[-1].last]
-            else:
-                placed[-1].runs[0] = joined([placed[-1].runs[0], run])
-                continue
-        placed.append(Placed([run], touched[0], touched[-1]))
-    return placed
-
-
-def _split_across(cell: Placed, columns: list[Column]) -> list[Placed]:
-    """Tightly set headers run together, but their words still stand over a column each."""
-    run, spanned = cell.runs[0], columns[cell.first : cell.last + 1]
-    groups: list[list[Word]] = [[] for _ in spanned]
-    for word in run.words:
-        groups[
-            max(range(len(spanned)), key=lambda n: min(word.x1, spanned[n].x1) - max(word.x0, spanned[n].x0))
-        ].append(word)
-    if len(spanned) == 1 or not all(groups):
-        return [cell]
-    parts = [Run(words, run.page) for words in groups]
-    is_centred = all(abs(part.centre - c.centre) < 0.5 * run.size for part, c in zip(parts, spanned, strict=True))
-    is_spaced = all(b.x0 - a.x1 > 0.4 * run.size for a, b in pairwise(parts))
-    if not is_spaced and not (is_centred and len(parts) > 2):
-        return [cell]
-    return [Placed([part], col, col) for col, part in enumerate(parts, cell.first)]
-
-
-@dataclass(slots=True)
-class _Row:
-    baseline: float
-    cells: list[Placed]
-
-    @property
-    def has_values(self) -> bool:
-        return any(cell_values(cell.text) for cell in self.cells if cell.first)
-
-    def clashes(self, cell: Placed) -> list[Placed]:
-        return [other for other in self.cells if other.first <= cell.last and cell.first <= other.last]
-
-    def has_room_for(self, row: "_Row", *, is_between: bool) -> bool:
-        clashing = [cell for cell in row.cells if self.clashes(cell)]
-        if not clashing:
-            return len(self.cells) > len(row.cells) or (is_between and not row.has_values)
-        return self.has_values and len(self.cells) > len(row.cells) and not any(cell_values(c.text) for c in clashing)
-
-    def take(self, cells: list[Placed]) -> None:
-        for cell in cells:
-            if clashing := self.clashes(cell):
-                clashing[0].runs = sorted(clashing[0].runs + cell.runs, key=lambda run: run.baseline)
-            else:
-                self.cells = sorted([*self.cells, cell], key=lambda other: other.first)
-
-
-def _settled(rows: list[_Row], rules: list[float], size: float) -> list[_Row]:
-    """A label between two baselines, or the second line of one, is no row of its own."""
-    kept: list[_Row] = []
-    for place, row in enumerate(rows):
-        around = [*kept[-1:], *rows[place + 1 : place + 2]]
-        around = [o for o in around if not any((at - o.baseline) * (at - row.baseline) < 0 for at in rules)]
-        near = [other for other in around if abs(other.baseline - row.baseline) < 0.85 * size]
-        hosts = [other for other in near if other.has_room_for(row, is_between=len(near) == 2)]
-        is_wrapped = len(row.cells) == 1 and _CONTINUES.match(row.cells[0].text) and not row.has_values
-        if hosts:
-            min(hosts, key=lambda other: sum(len(other.clashes(cell)) for cell in row.cells)).take(row.cells)
-        elif is_wrapped and kept and kept[-1] in around and kept[-1].has_values and kept[-1].clashes(row.cells[0]):
-            kept[-1].take(row.cells)
-        else:
-            kept.append(row)
-    return kept
+def _rows(page: Page, region: Region, runs: list[Run], rules: list[float]) -> tuple[list[Row], list[Column]]:
+    lines = [pieces_of(row, page) for row in rows_of(runs, 0.35)]
+    limits.check_cell(len(lines), max(map(len, lines)))
+    turned = list(filter(region.holds, page.turned))
+    first_value = next((line[0].top for line in lines if has_values(line)), region.top)
+    headers = [line for line in turned if line.bottom < first_value + 2]
+    labels = [_upright(t, t.centre, (t.top + t.bottom) / 2 + 0.3 * t.size) for t in turned if t not in headers]
+    length = _header_length(lines, rules)
+    header, body = lines[:length], parted_at_gutters(lines[length:])
+    columns, size = columns_under(header, body, labels), median(run.size for run in runs)
+    printed = [Row(median(run.baseline for run in line), placed_in(columns, line)) for line in header + body]
+    above, below = header_rows(printed[:length], size), body_rows(printed[length:], rules, size)
+    _add_turned_labels(below, labels, columns)
+    rows = above + below
+    if headers:
+        _add_turned_headers(rows, headers, columns)
+    _span_titles(rows, columns, region)
+    return rows, columns
 
 
 def table_of(page: Page, region: Region, runs: list[Run]) -> tuple[Table, list[list[Run]]]:
     """The table without its caption, and the printed lines of each of its cells."""
-    pieces = [_pieces(row, page) for row in rows_of([*runs, *_sideways(page, region)], 0.35)]
-    limits.check_cell(len(pieces), max(map(len, pieces)))
     inside = [r for r in page.horizontal if region.top - 2 < r.at < region.bottom + 2 and region.beside(r.start, r.end)]
     full = [rule.at for rule in inside if rule.end - rule.start > 0.85 * (region.x1 - region.x0)]
-    under_header = min((at for at in full if at > pieces[0][0].baseline), default=0)
-    columns = _columns(pieces, under_header if under_header < pieces[len(pieces) // 2][0].baseline else 0)
-    rows = [
-        _Row(row[0].baseline, [part for cell in _placed(row, columns) for part in _split_across(cell, columns)])
-        for row in pieces
-    ]
-    rows = _settled(rows, full, median(run.size for run in runs))
-    for row, below in pairwise(rows[1:]):
-        (first, *others), middle = row.cells, (columns[0].x0 + columns[-1].x1) / 2
-        if not others and below.has_values and abs(first.runs[0].centre - middle) < 8 and not cell_values(first.text):
-            first.first, first.last = 0, len(columns) - 1  # the title of a group of rows
-    placed = [cell for row in rows for cell in row.cells]
+    rows, columns = _rows(page, region, runs, full)
+    heights = [row.baseline for row in rows]
+    # A box around the whole table shades no cell more than another.
+    shades = [box for box in page.shades if box[1] > heights[0] or box[3] < heights[-1]]
     for number, row in enumerate(rows):
         for cell in row.cells:
-            words = [word for run in cell.runs for word in run.words if any(map(str.isalnum, word.text))]
-            is_bold = any(word.is_bold for word in words)
-            cell.cell = Cell(cell.text, number, cell.first, colspan=cell.last - cell.first + 1, bold=is_bold)
-    heights = [row.baseline for row in rows]
-    table = Table("", [cell.cell for cell in placed], rules=sorted({sum(y < at for y in heights) for at in full}))
-    table.rules = [row for row in table.rules if row < len(rows)]
+            cell.cell = _cell(cell, number, shades)
+    placed = [cell for row in rows for cell in row.cells]
+    ruled = {sum(y < at for y in heights) for at in full} - {len(rows)}
+    table = Table("", [cell.cell for cell in placed], rules=sorted(ruled))
     mark_headers(table)
     widen_headers([row.cells for row in rows], columns, inside, page.vertical)
     widen_labels([row.cells for row in rows], heights, inside)
+    lengthen_lowered([row.cells for row in rows], heights)
     order = sorted(placed, key=lambda cell: (cell.cell.row, cell.cell.col))
     table.cells = [cell.cell for cell in order]
     return table, [cell.runs for cell in order]

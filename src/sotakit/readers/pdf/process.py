@@ -83,7 +83,8 @@ def _pages(process: "subprocess.Popen[bytes]", path: Path) -> tuple[list[Page], 
     return pages, None
 
 
-def pages_of(path: Path) -> list[Page]:
+def pages_of(path: Path) -> tuple[list[Page], dict[str, str]]:
+    """The pages, and the file's metadata."""
     check_file(path)
     process, ending, started = _worker.running(), None, time.monotonic()
     timer = threading.Timer(limits.PDF_SECONDS, process.kill)
@@ -101,4 +102,4 @@ def pages_of(path: Path) -> list[Page]:
         raise UnreadablePaper(f"the PDF library {cause}. {_REPAIR}")
     if ending["end"] != "done":
         raise UnreadablePaper(_REFUSALS[ending["end"]].format(**ending))
-    return pages
+    return pages, ending["metadata"]

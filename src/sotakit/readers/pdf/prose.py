@@ -1,4 +1,4 @@
-"""From lines in reading order to a title, an abstract, headings and paragraphs."""
+"""From lines in reading order to an abstract, headings and paragraphs."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from sotakit.readers.builder import Heading
 from sotakit.readers.pdf.headings import heading_of
 from sotakit.readers.pdf.page import Run
 
-_ABSTRACT = re.compile(r"(?:A ?bstract|A ?BSTRACT|Zusammenfassung|Résumé|Resumen)(?: ?[.:–—-]+ ?| (?=[A-Z])|$)")
+ABSTRACT = re.compile(r"(?:A ?bstract|A ?BSTRACT|Zusammenfassung|Résumé|Resumen)(?: ?[.:–—-]+ ?| (?=[A-Z])|$)")
 _AFTER_ABSTRACT = re.compile(r"(?i)key ?words|index terms|ccs concepts")
 _ENDS_SENTENCE = re.compile(r"[.!?:][”\")\]]?(?:\^\d+)?$")
 _SHORTEST_ABSTRACT = 250
@@ -33,7 +33,7 @@ def body_size(lines: list[Run]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10)
 
 
-def _is_like(size: float, other: float) -> bool:
+def is_like(size: float, other: float) -> bool:
     return abs(size - other) < 0.06 * other
 
 
@@ -46,7 +46,7 @@ def _paragraphs(column: list[Run], leading: float) -> Iterator[list[Run]]:
             (is_short or is_indented) and _ENDS_SENTENCE.search(earlier.text[-8:]) and not line.text[0].islower()
         )
         is_after_title = earlier.is_bold != line.is_bold and is_short
-        if is_spaced or has_ended or is_after_title or not _is_like(line.size, earlier.size):
+        if is_spaced or has_ended or is_after_title or not is_like(line.size, earlier.size):
             yield column[start:place]
             start = place
     yield column[start:]
@@ -66,7 +66,7 @@ def blocks_of(columns: list[list[Run]]) -> list[Block]:
             has_roman |= bool(re.match(r"I{1,2}\. ", lines[0].text))
             blocks.append(Block(lines, heading))
             unfinished = None
-        elif not (_is_like(lines[0].size, size) and (len(lines) > 1 or lines[0].is_prose or lines[0].text[-1] == ".")):
+        elif not (is_like(lines[0].size, size) and (len(lines) > 1 or lines[0].is_prose or lines[0].text[-1] == ".")):
             blocks.append(Block(lines))
         else:
             if unfinished and (unfinished.lines[-1].is_prose or lines[0].text[0].islower()):
@@ -77,33 +77,17 @@ def blocks_of(columns: list[list[Run]]) -> list[Block]:
     return blocks
 
 
-def take_title(columns: list[list[Run]]) -> list[Run]:
-    """The largest type near the top of the first page."""
-    first = [line for column in columns for line in column if line.page == columns[0][0].page][:25]
-    sizes = {line: max(word.size for word in line.words) for line in first if sum(map(str.isalpha, line.text)) > 3}
-    lead = max(sizes, key=lambda line: round(sizes[line]), default=None)
-    title: list[Run] = []
-    for line in first[first.index(lead) :] if lead else ():
-        size = max(word.size for word in line.words)
-        if title and not (_is_like(size, sizes[title[0]]) and 0 < line.baseline - title[-1].baseline < 2 * size):
-            break
-        title.append(line)
-    title = title if len(title) < 6 else title[:1]
-    columns[:] = filter(None, ([line for line in column if line not in title] for column in columns))
-    return title
-
-
 def take_abstract(blocks: list[Block]) -> tuple[list[Run], int]:
     """Its lines, and the length of the label that they open with. The authors before it are dropped."""
     front = [block for block in blocks if block.lines[0].page <= blocks[0].lines[0].page + 1]
     for place, block in enumerate(front):
-        at = next((n for n, line in enumerate(block.lines[:12]) if _ABSTRACT.match(line.text)), None)
-        if at is None or not (label := _ABSTRACT.match(block.lines[at].text)):
+        at = next((n for n, line in enumerate(block.lines[:12]) if ABSTRACT.match(line.text)), None)
+        if at is None or not (label := ABSTRACT.match(block.lines[at].text)):
             continue
         is_bare, end = label.end() == len(label.string), place + 1
         lines = block.lines[at + is_bare :]
         for later in front[end:]:
-            is_other = lines and (not _is_like(later.size, lines[-1].size) or later.lines[0].top < lines[-1].top)
+            is_other = lines and (not is_like(later.size, lines[-1].size) or later.lines[0].top < lines[-1].top)
             if (later.heading and lines) or is_other or _AFTER_ABSTRACT.match(later.lines[0].text):
                 break
             lines, end = lines + later.lines, end + 1

@@ -1,7 +1,9 @@
 """Which columns a header stands over, and which rows a label stands beside. Print shows that only by centring."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from sotakit.paper import Cell
 from sotakit.paper.numbers import cell_values
@@ -88,33 +90,75 @@ def widen_headers(rows: list[list[Placed]], columns: list[Column], rules: list[R
         _widen_row(row, choices)
 
 
+def _used(rows: list[list[Placed]]) -> set[tuple[int, int]]:
+    cells = [placed.cell for row in rows for placed in row]
+    return {(c.row + down, c.col + across) for c in cells for down in range(c.rowspan) for across in range(c.colspan)}
+
+
+def _height(label: Placed) -> float:
+    return (label.runs[0].baseline + label.runs[-1].baseline) / 2
+
+
+class _Labels:
+    def __init__(self, rows: list[list[Placed]], heights: list[float], rules: list[Rule]) -> None:
+        self.rows, self.heights, self.rules, self.used = rows, heights, rules, _used(rows)
+
+    def _reach(self, label: Placed, step: int) -> tuple[int, bool]:
+        """The farthest row that is blank in the label's column, and whether the group of rows plainly ends there."""
+        x, row = label.runs[0].centre, label.cell.row
+        walls = [rule.at for rule in self.rules if rule.start < x < rule.end]
+        while 0 <= (beyond := row + step) < len(self.rows):
+            is_walled = any((at - self.heights[row]) * (at - self.heights[beyond]) < 0 for at in walls)
+            if is_walled or self.rows[beyond][0].cell.header or len(self.rows[beyond]) == 1:
+                break
+            if (beyond, label.cell.col) in self.used:
+                return row, False
+            row = beyond
+        return row, True
+
+    def _heads_its_group(self, label: Placed, first: int) -> bool:
+        """Whether the rows' names start over at the label as they did at the one before, as when labels are on top."""
+
+        def name(row: int) -> str | None:
+            return next((other.text for other in self.rows[row] if other.first > label.last), None)
+
+        is_after_label = any(c.cell.col == label.cell.col and c.cell.rowspan == 1 for c in self.rows[first - 1])
+        return is_after_label and name(first - 1) == name(label.cell.row) != name(first)
+
+    def widen(self, label: Placed) -> None:
+        cell, y, heights = label.cell, _height(label), self.heights
+        (first, is_closed_above), (last, is_closed_below) = self._reach(label, -1), self._reach(label, 1)
+        is_worded = any(map(str.isalnum, label.text))
+        is_alone = is_closed_above and is_closed_below and y > heights[first] + 0.3 * label.runs[0].size
+        is_outermost = all(other.cell.rowspan > 1 for other in self.rows[cell.row] if other.last < label.first)
+        if not (is_alone and is_worded and is_outermost):  # which names its whole group, even if it is off centre
+            last = min(range(cell.row, last + 1), key=lambda row: abs((heights[first] + heights[row]) / 2 - y))
+            is_centred = abs((heights[first] + heights[last]) / 2 - y) < 0.9 * label.runs[0].size
+            is_tick = not is_worded and not is_alone  # it marks its own row
+            if not is_centred or is_tick or (not is_closed_above and self._heads_its_group(label, first)):
+                return
+        cell.row, cell.rowspan = first, last - first + 1
+        self.used.update((row, cell.col) for row in range(first, last + 1))
+
+
 def widen_labels(rows: list[list[Placed]], heights: list[float], rules: list[Rule]) -> None:
     """A label with blanks above it, up to a rule or another label, is centred on as many rows below."""
-    used = {(c.cell.row, col) for row in rows for c in row for col in range(c.cell.col, c.cell.col + c.cell.colspan)}
-    values = [
-        cell.first for row in rows for cell in row if cell.first and not cell.cell.header and cell_values(cell.text)
-    ]
-    for label in (cell for row in rows if len(row) > 1 for cell in row if cell.last < min(values, default=0)):
-        cell, x = label.cell, label.runs[0].centre
-        y = (label.runs[0].baseline + label.runs[-1].baseline) / 2
-        walls = [rule.at for rule in rules if rule.start < x < rule.end]
-        top = max((at for at in walls if at < y), default=0)
-        bottom = min((at for at in walls if at > y), default=float("inf"))
+    body = [cell for row in rows if len(row) > 1 for cell in row if not cell.cell.header]
+    scored = Counter(cell.first for cell in body if cell.first and cell_values(cell.text))
+    first_value = min((col for col, count in scored.items() if 2 * count >= max(scored.values())), default=0)
+    labels = _Labels(rows, heights, rules)
+    for label in body:
+        if label.last < first_value:
+            labels.widen(label)
 
-        def reach(step: int, cell: Cell = cell, top: float = top, bottom: float = bottom) -> int:
-            row = cell.row + step
-            while 0 <= row < len(rows) and top < heights[row] < bottom and (row, cell.col) not in used:
-                if rows[row][0].cell.header or len(rows[row]) == 1:
-                    break
-                row += step
-            return row - step
 
-        first, last = reach(-1), reach(1)
-        last = min(range(cell.row, last + 1), key=lambda row: abs((heights[first] + heights[row]) / 2 - y))
-        if (
-            not cell.header
-            and first < last
-            and abs((heights[first] + heights[last]) / 2 - y) < 0.9 * label.runs[0].size
-        ):
-            cell.row, cell.rowspan = first, last - first + 1
-            used.update((row, cell.col) for row in range(first, last + 1))
+def lengthen_lowered(rows: list[list[Placed]], heights: list[float]) -> None:
+    """A cell that is printed halfway to the next row, and has a blank there, belongs to both."""
+    used = _used(rows)
+    for number, (height, following) in enumerate(pairwise(heights)):
+        for placed in rows[number]:
+            cell = placed.cell
+            is_lowered = 0.3 < (_height(placed) - height) / (following - height or 1) < 0.7
+            is_free = used.isdisjoint((number + 1, col) for col in range(cell.col, cell.col + cell.colspan))
+            if is_lowered and is_free and cell.rowspan == 1 and cell.header == rows[number + 1][0].cell.header:
+                cell.rowspan = 2

@@ -1,38 +1,19 @@
 """Where a page's tables are: between rules of one width, or in rows of cells beside a caption."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 
-from sotakit.readers.pdf.captions import Caption
+from sotakit.readers.pdf.captions import PART, Caption, part_captions
 from sotakit.readers.pdf.columns import side_of
 from sotakit.readers.pdf.page import Page, Rule, Run, rows_of
+from sotakit.readers.pdf.pairing import Region, pair, pair_loosely, pair_parts, share_captions
 
 _NARROWEST = 60
 _SLACK = 7
-_FARTHEST_CAPTION = 45
 _MOST_RULES = 400  # more are a drawing's
 _DECIMAL = re.compile(r"\d\.\d")
-_FEWEST_VALUES = 6  # for a table without a caption
-
-
-@dataclass(slots=True, eq=False)
-class Region:
-    x0: float
-    top: float
-    x1: float
-    bottom: float
-    rules: int = 0
-    caption: Caption | None = None
-
-    def holds(self, run: Run) -> bool:
-        return self.top < run.baseline - 0.3 * run.size < self.bottom and self.x0 - 2 < run.centre < self.x1 + 2
-
-    def beside(self, x0: float, x1: float) -> bool:
-        return min(self.x1, x1) - max(self.x0, x0) > 0.3 * min(self.x1 - self.x0, x1 - x0)
-
-    def distance(self, x0: float, top: float, x1: float, bottom: float) -> float:
-        return max(top - self.bottom, self.top - bottom, 0) if self.beside(x0, x1) else float("inf")
+_VALUE = re.compile(r"\d*\.\d")
+_SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(?:\.\d{1,2})*\.?")
 
 
 def _has_cells(row: list[Run]) -> bool:
@@ -42,9 +23,17 @@ def _has_cells(row: list[Run]) -> bool:
     return len(_DECIMAL.findall(row[0].text)) > 1 or (wide_gaps > 1 and not row[0].is_prose)
 
 
+def _is_title(row: list[Run]) -> bool:
+    """Of a section, or of a table's part."""
+    if len(row) == 2 and _SECTION_NUMBER.fullmatch(row[0].text):
+        return row[1].is_bold and row[1].text[0].isalpha() and row[1].x0 - row[0].x1 < 2.5 * row[1].size
+    return len(row) == 1 and bool(PART.match(row[0].text)) and len(_DECIMAL.findall(row[0].text)) < 2
+
+
 class _Finder:
     def __init__(self, page: Page, captions: list[Caption]) -> None:
         self.page, self.captions = page, captions
+        self.runs = [*page.runs, *(line for line in page.turned if not line.is_drawn)]
         self.regions: list[Region] = []
 
     def _is_text(self, run: Run, region: Region) -> bool:
@@ -55,12 +44,19 @@ class _Finder:
         """Whether a caption, running text or an empty stretch lies between two rules."""
         if any(strip.beside(x0, x1) and strip.top < top < strip.bottom for x0, top, x1, _ in self._extents()):
             return True
-        inside = [
-            r for r in self.page.runs if strip.top < r.baseline < strip.bottom and r.overlap(strip.x0, strip.x1) > 3
-        ]
-        heights = [strip.top, *sorted(run.baseline for run in inside), strip.bottom]
-        is_gapped = any(b - a > 40 for a, b in pairwise(heights))
-        return is_gapped or sum(self._is_text(run, strip) for run in inside) > 1
+        beside = [run for run in self.runs if run.overlap(strip.x0, strip.x1) > 3]
+        inside = sorted((run for run in beside if strip.top < run.baseline < strip.bottom), key=lambda run: run.top)
+        reached = strip.top
+        for run in inside:
+            if run.top - reached > 33:
+                return True
+            reached = max(reached, run.baseline)
+        is_titled = len(inside) < 5 and any(_is_title([run]) for run in inside)
+        if is_titled and not any(map(_has_cells, rows_of(inside))):
+            following = rows_of(run for run in beside if run.baseline > strip.bottom)[:1]
+            if not any(_VALUE.match(run.text) for row in following for run in row):
+                return True  # the next part has a header of its own
+        return strip.bottom - reached > 40 or sum(self._is_text(run, strip) for run in inside) > 1
 
     def _extents(self) -> list[tuple[float, float, float, float]]:
         return [caption.extent for caption in self.captions]
@@ -86,7 +82,7 @@ class _Finder:
     def _grow(self, region: Region, direction: int, is_open: bool = False) -> None:
         """Takes in the rows of cells above (-1) or below (1). An open region may also widen."""
         edge = region.bottom if direction > 0 else region.top
-        runs = [run for run in self.page.runs if run.overlap(region.x0, region.x1) > 1]
+        runs = [run for run in self.runs if run.overlap(region.x0, region.x1) > 1]
         taken = [other for other in self.regions if other is not region and other.beside(region.x0, region.x1)]
         walls = [extent[1 if direction > 0 else 3] for extent in self._extents() if region.beside(*extent[::2])]
         walls += [other.top if direction > 0 else other.bottom for other in taken]
@@ -97,6 +93,7 @@ class _Finder:
             near, far = (min(run.top for run in row), max(run.bottom for run in row))[::direction]
             lone = 0 if _has_cells(row) else lone + 1
             is_text = any(self._is_text(run, region) for run in row) or (lone and row[0].is_prose)
+            is_text = is_text or (_is_title(row) and not is_open)
             if (near - edge) * direction > reach * row[0].size or is_text or lone > 2:
                 break
             # A lone label counts only if rows follow it, or if it is a header over some of the columns.
@@ -107,7 +104,7 @@ class _Finder:
     def _add(self, region: Region) -> None:
         for direction in (-1, 1):
             self._grow(region, direction)
-        rows = rows_of(filter(region.holds, self.page.runs))
+        rows = rows_of(filter(region.holds, self.runs))
         is_new = not any(
             other.distance(region.x0, region.top + 3, region.x1, region.bottom - 3) == 0 for other in self.regions
         )
@@ -130,55 +127,39 @@ class _Finder:
         if len(rows_of(filter(best.holds, within))) > 1:
             self.regions.append(best)
 
-    def values_in(self, region: Region) -> int:
-        return sum(len(_DECIMAL.findall(run.text)) for run in self.page.runs if region.holds(run) and not run.is_drawn)
+    def from_top(self, earlier: Region) -> None:
+        """For the rest of a table that began on the page before, and has no rules on this one."""
+        beside = [run for run in self.runs if run.overlap(earlier.x0, earlier.x1) > 1]
+        first = min(beside, key=lambda run: run.top, default=None)
+        if first and not any(region.holds(first) for region in self.regions):
+            region = Region(earlier.x0, first.top, earlier.x1, first.top)
+            self._grow(region, 1, is_open=True)
+            if any(map(region.holds, beside)):
+                self.regions.append(region)
 
 
 def _lies_in(rule: Rule, region: Region) -> bool:
     return region.top - 1 <= rule.at <= region.bottom + 1 and region.beside(rule.start, rule.end)
 
 
-def _pair(regions: list[Region], captions: list[Caption]) -> None:
-    """Stacked tables have a caption on either side, so the page's captions all take the side that fits most."""
-
-    def pairs(is_above: bool | None) -> dict[Region, tuple[float, Caption]]:
-        found: dict[Region, tuple[float, Caption]] = {}
-        near = [(region.distance(*caption.extent), region, caption) for region in regions for caption in captions]
-        for distance, region, caption in sorted(near, key=lambda item: item[0]):
-            is_free = not region.caption and region not in found and all(caption is not c for _, c in found.values())
-            if is_free and distance < _FARTHEST_CAPTION and is_above in (None, caption.extent[1] < region.top):
-                found[region] = distance, caption
-        return found
-
-    best = max(pairs(True), pairs(False), key=lambda found: (len(found), -sum(d for d, _ in found.values())))
-    for region, (_, caption) in best.items():
-        region.caption = caption
-    captions = [caption for caption in captions if all(region.caption is not caption for region in regions)]
-    for region, (_, caption) in pairs(None).items():
-        region.caption = caption
-
-
-def _share_captions(regions: list[Region], captions: list[Caption]) -> None:
-    """The parts (a) and (b) of one table have one caption."""
-    for _ in regions:
-        for region in (region for region in regions if not region.caption):
-            near = [(region.distance(*caption.extent), caption) for caption in captions]
-            near += [(region.distance(r.x0, r.top, r.x1, r.bottom) + 5, r.caption) for r in regions if r.caption]
-            distance, caption = min(near, key=lambda pair: pair[0], default=(float("inf"), None))
-            region.caption = caption if distance < _FARTHEST_CAPTION + 15 else None
-
-
-def table_regions(page: Page, captions: list[Caption]) -> list[Region]:
+def table_regions(page: Page, captions: list[Caption], unfinished: Region | None = None) -> list[Region]:
+    """Every grid on the page, with its captions if it has any. Those of parts are taken out of the page's text."""
     finder, of_tables = _Finder(page, captions), [caption for caption in captions if caption.is_table]
     finder.from_rules()
-    _pair(finder.regions, of_tables)
+    parts = part_captions(page) if len(finder.regions) > 1 else {}
+    pair_parts(finder.regions, list(parts))
+    pair(finder.regions, of_tables)
+    pair_loosely([region for region in finder.regions if region.part], finder.regions, of_tables)
     for caption in of_tables:
         if all(region.caption is not caption for region in finder.regions):
             finder.from_caption(caption)
-    _share_captions(finder.regions, captions)
-    return [
-        region
-        for region in finder.regions
-        if (region.caption and region.caption.is_table)
-        or (region.rules > 1 and finder.values_in(region) >= _FEWEST_VALUES)
-    ]
+    pair_loosely([region for region in finder.regions if region.rules > 1], finder.regions, of_tables)
+    share_captions(finder.regions, captions)
+    if unfinished:
+        finder.from_top(unfinished)
+    for region in finder.regions:
+        if region.part and region.caption and region.caption.is_table:
+            page.remove(parts[region.part])
+        else:
+            region.part = None
+    return finder.regions
