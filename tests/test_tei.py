@@ -106,3 +106,31 @@ def test_the_content_decides_the_format(read_text, name, encoding):
 def test_a_cut_off_file_fails(read_text):
     with pytest.raises(UnreadablePaper, match=r"paper\.xml: it is cut off"):
         read_text(wrap("<div><p>Text.</p></div>")[:-40], "paper.xml")
+
+
+@pytest.mark.parametrize(
+    ("ids", "link"),
+    [
+        ('<idno type="arXiv">arXiv:2401.00010v2[cs.CL]</idno>', "https://arxiv.org/abs/2401.00010v2"),
+        ('<idno type="MD5">0A</idno><idno type="DOI">10.1000/toy.7</idno>', "https://doi.org/10.1000/toy.7"),
+        ("", None),
+    ],
+)
+def test_date_authors_and_link_are_the_headers_own(read_text, ids, link):
+    name = "<author><persName><roleName>Dr</roleName><forename>{}</forename><surname>Toy</surname></persName></author>"
+    header = (
+        '<publicationStmt><date type="published" when="2024-02">February 2024</date></publicationStmt><sourceDesc>'
+        f"<biblStruct><analytic>{name.format('A')}{name.format('B')}<author/></analytic>{ids}</biblStruct></sourceDesc>"
+    )
+    cited = f'<listBibl><biblStruct><analytic>{name.format("C")}</analytic><idno type="DOI">10.1/x</idno></biblStruct>'
+    paper = read_text(wrap("", cited + "</listBibl>").replace("</fileDesc>", header + "</fileDesc>"), "p.xml")
+    assert (paper.date, paper.authors, paper.link) == ("2024-02", ["A Toy", "B Toy"], link)
+
+
+@pytest.mark.parametrize(
+    ("head", "number"),
+    [("Table 3 .Table 3 .", "3"), ("TABLE IV", "IV"), ("Table A.1 :", "A.1"), ("Table 2a", "2a"), ("", None)],
+)
+def test_a_table_has_its_printed_number(tei, head, number):
+    (table,) = tei(figure("Model|F1", "Ours|91.2", description="A comparison.").replace("Table 1:", head)).tables
+    assert table.number == number

@@ -20,6 +20,7 @@ def tag(
     tagger: AnyPath | None = None,
     prompt: AnyPath | None = None,
     jobs: int | None = None,
+    arxiv_url: str | None = None,
     **llm: Any,
 ) -> Iterator[TaggedText]:
     """Tags papers, .txt files and .jsonl files of {id, text}. With `model=` an LLM does it.
@@ -32,7 +33,7 @@ def tag(
     check_options(jobs=jobs)
     if unknown := sorted(llm.keys() - set(TAGGING_OPTIONS)):
         raise TypeError(f"tag() got an unexpected keyword argument {unknown[0]!r}")
-    options, items = LLMOptions(**llm), tagging.items_of(paths_of(inputs))
+    options, items = LLMOptions(**llm), tagging.items_of(paths_of(inputs), arxiv_url)
     if options.model is not None:
         if tagger is not None:
             raise SotakitError("--tagger and --model each name a tagger. Give one of them.")

@@ -97,6 +97,7 @@ def sweep(
     fill_failed: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    arxiv_url: str | None = None,
     dry_run: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
@@ -111,6 +112,7 @@ def sweep(
         "out": out,
         "base_url": joined(base_url),
         "sample": sample,
+        "arxiv_url": arxiv_url,
         "fill_failed": fill_failed,
     }
     overrides = {name: value for name, value in flags.items() if value is not None}
@@ -129,9 +131,9 @@ def ensemble(
     return make_ensemble(paths_of(runs), None if out is None else Path(out), min_votes, overwrite=overwrite)
 
 
-def stats(folder: AnyPath, *, top: int = 10, jobs: int | None = None) -> dict[str, Any]:
+def stats(folder: AnyPath, *, top: int = 10, jobs: int | None = None, arxiv_url: str | None = None) -> dict[str, Any]:
     """Counts of a corpus, its `top` most frequent labels, and the share of gold labels found in their papers."""
     from sotakit.scoring.corpus_stats import describe
 
     check_options(jobs=jobs)
-    return describe(Path(folder), top, jobs)
+    return describe(Path(folder), top, jobs, arxiv_url)

@@ -18,24 +18,23 @@ if TYPE_CHECKING:
     from sotakit.runs import Run
 
 
-def _one_paper(path: AnyPath, grobid: str | None, tagger: Path | None = None) -> Paper:
-    from sotakit.readers import discover, read_paper
+def _one_paper(path: AnyPath, grobid: str | None, arxiv_url: str | None, tagger: Path | None = None) -> Paper:
+    from sotakit.readers import discover_one, read_paper
     from sotakit.readers.builder import append_bibliography
 
-    found = discover([path], grobid)
-    if len(found) > 1:
-        raise SotakitError(f"{path}: holds {len(found)} papers. Give one of them, such as {found[0].path}.")
-    paper = read_paper(replace(found[0], reference_tagger=tagger))
+    paper = read_paper(replace(discover_one(path, grobid, arxiv_url), reference_tagger=tagger))
     append_bibliography(paper)
     return paper
 
 
-def read(paper: AnyPath, *, grobid: str | None = None) -> Paper:
-    """Parses one paper: a PDF, LaTeX or TEI file, a source folder, or an archive."""
-    return _one_paper(paper, grobid)
+def read(paper: AnyPath, *, grobid: str | None = None, arxiv_url: str | None = None) -> Paper:
+    """Parses one paper: a file, a source folder, an archive, or `arxiv:ID`, which is fetched from `arxiv_url`."""
+    return _one_paper(paper, grobid, arxiv_url)
 
 
-def references(paper: AnyPath, *, tagger: AnyPath | None = None, grobid: str | None = None) -> dict[str, Any]:
+def references(
+    paper: AnyPath, *, tagger: AnyPath | None = None, grobid: str | None = None, arxiv_url: str | None = None
+) -> dict[str, Any]:
     """The `entries` of a paper's bibliography or a lines.jsonl, the `method` that split them, its `confidence`."""
     from sotakit.readers import reference_list
     from sotakit.taggers.references import bundle
@@ -45,7 +44,7 @@ def references(paper: AnyPath, *, tagger: AnyPath | None = None, grobid: str | N
         bundle.load(folder)  # a bad bundle is refused even if the paper has no references
     if Path(paper).suffix.lower() == ".jsonl":
         return reference_list.of_lines(Path(paper), folder)
-    return reference_list.of_paper(_one_paper(paper, grobid, folder))
+    return reference_list.of_paper(_one_paper(paper, grobid, arxiv_url, folder))
 
 
 def extract(
@@ -60,6 +59,7 @@ def extract(
     entities: bool = False,
     tagger: AnyPath | None = None,
     grobid: str | None = None,
+    arxiv_url: str | None = None,
     all_rows: bool = False,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -78,7 +78,7 @@ def extract(
 
     check_options(jobs=jobs, min_confidence=min_confidence)
     paths, share = paths_of(inputs), None if shard is None else Shard.parse(shard)
-    papers = discover(paths, grobid)
+    papers = discover(paths, grobid, arxiv_url)
     answerer = answerer_for(
         LLMOptions(**llm), tables_model(bundle, entities, tagger), float(min_confidence or 0), all_rows
     )
@@ -103,6 +103,7 @@ def dry_run(
     entities: bool = False,
     tagger: AnyPath | None = None,
     grobid: str | None = None,
+    arxiv_url: str | None = None,
     **llm: Any,
 ) -> dict[str, Any]:
     """The first prompt, and the calls, tokens and cost that `extract` would need. No server is asked."""
@@ -116,7 +117,7 @@ def dry_run(
     if options.model is None:
         raise SotakitError("--dry-run is for extraction with an LLM. Add --model, or leave it out.")
     share = Shard.parse("1/1" if shard is None else shard)
-    papers = [given for given in discover(paths_of(inputs), grobid) if share.holds(given.id)]
+    papers = [given for given in discover(paths_of(inputs), grobid, arxiv_url) if share.holds(given.id)]
     return previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger)), jobs)
 
 
@@ -127,6 +128,7 @@ def context(
     jobs: int | None = None,
     bundle: AnyPath | None = None,
     grobid: str | None = None,
+    arxiv_url: str | None = None,
     **llm: Any,
 ) -> Iterator[dict[str, Any]]:
     """For each paper, what an LLM would be shown of it. Takes `context_tokens=`, `model=` and `tokenizer=`."""
@@ -135,4 +137,4 @@ def context(
 
     check_options(jobs=jobs)
     options = LLMOptions(context=os.fspath(context), **llm)
-    return contexts_of(discover(paths_of(inputs), grobid), options, tables_model(bundle), jobs)
+    return contexts_of(discover(paths_of(inputs), grobid, arxiv_url), options, tables_model(bundle), jobs)

@@ -23,13 +23,16 @@ AsPrinted = Annotated[
 ]
 ScoredOnly = Annotated[bool, typer.Option("--scored-only", help="Leave out results whose score was not found.")]
 Raw = Annotated[bool, typer.Option("--raw", help="Take what the LLM claimed, without naming or grounding.")]
-Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Papers, or folders of papers.")]
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Papers, folders of papers, arxiv:ID, or a list of ids.")
+]
 Bundle = Annotated[Path | None, typer.Option(metavar="DIR", help="A model made by `train tables`.")]
 Tagger = Annotated[Path | None, typer.Option(metavar="DIR", help="An entity tagger made by `train entities`.")]
 TaggedTexts = Annotated[
     list[Path], typer.Argument(metavar="DIR...", help="Tagged texts: .jsonl files, or folders of those or of Arrow.")
 ]
 Grobid = Annotated[str | None, typer.Option(metavar="URL", help="Have your GROBID server convert the PDFs.")]
+ArxivUrl = Annotated[str | None, typer.Option(metavar="URL", help="Fetch arxiv:ID from this mirror of arXiv.")]
 OneRun = Annotated[Path, typer.Argument(metavar="RUN", help="A folder made by `extract`.")]
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders made by `extract`.")]
 AliasFile = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Your own names, directions and dates.")]

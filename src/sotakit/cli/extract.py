@@ -5,6 +5,7 @@ import typer
 from sotakit import api
 from sotakit.cli.common import (
     SOME_FAILED,
+    ArxivUrl,
     AsJson,
     Bundle,
     Everything,
@@ -55,6 +56,7 @@ def extract(
     ] = False,
     tagger: Tagger = None,
     grobid: Grobid = None,
+    arxiv_url: ArxivUrl = None,
     all_rows: Annotated[bool, typer.Option("--all-rows", help="Also keep the baselines beside each result.")] = False,
     overwrite: Overwrite = False,
     everything: Everything = False,
@@ -67,7 +69,8 @@ def extract(
     """Extract (Task, Dataset, Metric, Score) results from papers. The same command again resumes."""
     from sotakit.output.progress import progress_bar
 
-    llm |= {"jobs": jobs, "shard": shard, "bundle": bundle, "entities": entities, "tagger": tagger, "grobid": grobid}
+    llm |= {"jobs": jobs, "shard": shard, "bundle": bundle, "entities": entities, "tagger": tagger}
+    llm |= {"grobid": grobid, "arxiv_url": arxiv_url}
     if dry_run:
         _dry_run(api.dry_run(inputs, **llm), as_json)
         return

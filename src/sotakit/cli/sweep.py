@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sotakit import api
-from sotakit.cli.common import SOME_FAILED, AsJson, FillFailed, Jobs, Scheduler, print_json, say
+from sotakit.cli.common import SOME_FAILED, ArxivUrl, AsJson, FillFailed, Jobs, Scheduler, print_json, say
 
 
 def sweep(
@@ -18,6 +18,7 @@ def sweep(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count calls, tokens and cost; call nothing.")] = False,
+    arxiv_url: ArxivUrl = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a grid of settings and rank them. The same command again does only what is new or left."""
@@ -28,7 +29,7 @@ def sweep(
     with progress_bar() as progress:
         found = api.sweep(
             file, input=papers, gold=gold, out=out, base_url=base_url, sample=sample, fill_failed=fill_failed,
-            jobs=jobs, scheduler=scheduler, dry_run=dry_run, progress=progress,
+            jobs=jobs, scheduler=scheduler, arxiv_url=arxiv_url, dry_run=dry_run, progress=progress,
         )  # fmt: skip
     if as_json:
         print_json(found)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from sotakit import api
-from sotakit.cli.common import AsJson, Jobs, Tagger, exit_for, print_json, say
+from sotakit.cli.common import ArxivUrl, AsJson, Jobs, Tagger, exit_for, print_json, say
 from sotakit.cli.flags import with_flags
 from sotakit.llm.options import TAGGING_OPTIONS, LLMOptions
 
@@ -17,6 +17,7 @@ def tag(
     tagger: Tagger = None,
     prompt: Annotated[Path | None, typer.Option(metavar="FILE", help="With --model, a template of your own.")] = None,
     jobs: Jobs = None,
+    arxiv_url: ArxivUrl = None,
     as_json: AsJson = False,
     **llm: Any,
 ) -> None:
@@ -25,7 +26,7 @@ def tag(
     from sotakit.output.entity_tables import entity_table
 
     failed = []
-    for tagged in api.tag(inputs, tagger=tagger, prompt=prompt, jobs=jobs, **llm):
+    for tagged in api.tag(inputs, tagger=tagger, prompt=prompt, jobs=jobs, arxiv_url=arxiv_url, **llm):
         failed.append(bool(tagged.error))
         if tagged.error:
             say(f"failed: {tagged.id}: {tagged.error}")

@@ -1,6 +1,4 @@
-"""Readers: any supported file, folder or archive in, one `Paper` out."""
-
-from pathlib import Path
+"""Readers: any supported file, folder, archive or arXiv id in, one `Paper` out."""
 
 from sotakit.errors import UnreadablePaper
 from sotakit.paper import Paper
@@ -9,12 +7,13 @@ from sotakit.readers.archives import read_archive
 from sotakit.readers.builder import Draft, build
 from sotakit.readers.detect import container_of
 from sotakit.readers.digests import digest
-from sotakit.readers.discovery import PaperInput, discover
+from sotakit.readers.discovery import discover, discover_one
+from sotakit.readers.inputs import ArxivPaper, PaperInput
 from sotakit.readers.main_file import choose_main
 from sotakit.readers.registry import PaperFile, reader_for
 from sotakit.readers.source import FolderSource, PackedSource, Source
 
-__all__ = ["PaperInput", "digest", "discover", "read_paper", "read_with_parts"]
+__all__ = ["PaperInput", "digest", "discover", "discover_one", "read_paper", "read_with_parts"]
 
 
 def _read_main(source: Source, main: str, given: PaperInput) -> Draft:
@@ -35,13 +34,27 @@ def _read_source(source: Source, given: PaperInput) -> Draft:
     return draft
 
 
+def _read_fetched(given: PaperInput, paper: ArxivPaper) -> tuple[Draft, Source]:
+    from sotakit.readers.arxiv.fetching import read_from_arxiv
+
+    source = FolderSource(given.path)
+
+    def read(name: str) -> Draft:
+        source.looked_for.add(name)
+        return _read_main(source, name, given)
+
+    return read_from_arxiv(paper, given.path, read), source
+
+
 def read_with_parts(given: PaperInput) -> tuple[Paper, list[str]]:
     """The paper, and the other files that reading it looked for; see `digest`."""
-    path: Path = given.path
+    path, label = given.path, given.label
     try:
-        if path.suffix == parsed.ENDING and path.is_file():
+        if given.arxiv:
+            draft, source = _read_fetched(given, given.arxiv)
+        elif path.suffix == parsed.ENDING and path.is_file():
             return parsed.read_parsed(FolderSource(path.parent, given=path.name).text(path.name), given.id), []
-        if path.is_dir():
+        elif path.is_dir():
             source = FolderSource(path)
             draft = _read_source(source, given)
         else:
@@ -49,11 +62,11 @@ def read_with_parts(given: PaperInput) -> tuple[Paper, list[str]]:
             draft = _read_main(source, path.name, given)
         return build(draft, given.id), sorted(source.looked_for)
     except UnreadablePaper as error:
-        raise UnreadablePaper(f"{path}: {error}") from error
+        raise UnreadablePaper(f"{label}: {error}") from error
     except OSError as error:
-        raise UnreadablePaper(f"{path}: it cannot be opened ({error.strerror}). Check the path and rights.") from error
+        raise UnreadablePaper(f"{label}: it cannot be opened ({error.strerror}). Check the path and rights.") from error
     except RecursionError as error:
-        raise UnreadablePaper(f"{path}: it is nested too deeply. Flatten that part of the source.") from error
+        raise UnreadablePaper(f"{label}: it is nested too deeply. Flatten that part of the source.") from error
 
 
 def read_paper(given: PaperInput) -> Paper:

@@ -14,6 +14,8 @@ from sotakit.errors import UnreadablePaper
 from sotakit.files import is_litter
 from sotakit.readers import limits
 from sotakit.readers.detect import HEAD_BYTES, Container, container_of
+from sotakit.readers.limits import too_large
+from sotakit.readers.naming import is_converted
 
 _KEPT_ENDINGS = (".tex", ".ltx", ".latex", ".xml", ".tei", ".bbl", ".txt", ".inc", ".def", ".sty", "")
 _OPTIONAL_FILE_BYTES = limits.MEGABYTE  # beyond this, a file that is not LaTeX by name is data
@@ -21,18 +23,15 @@ _OPTIONAL_FILE_BYTES = limits.MEGABYTE  # beyond this, a file that is not LaTeX 
 Member = tuple[str, int, IO[bytes] | None]
 
 
-def too_large(what: str, limit: int) -> UnreadablePaper:
-    return UnreadablePaper(
-        f"it is too large: {what} is over the limit of {limit // limits.MEGABYTE:,} MB. "
-        "Leave out figures and inline data."
-    )
-
-
 def _wanted(name: str, size: int) -> bool:
     ending = posixpath.splitext(name)[1].lower()
     if any(map(is_litter, name.split("/"))) or ending not in _KEPT_ENDINGS:
         return False
     return size <= _OPTIONAL_FILE_BYTES or ending == ".tex" or name.lower().endswith((".tei.xml", ".tei"))
+
+
+def _is_converted(name: str) -> bool:
+    return is_converted(name) and not any(map(is_litter, name.split("/")))
 
 
 def _tar_members(stream: io.BufferedIOBase) -> Iterator[Member]:
@@ -56,7 +55,7 @@ def _zip_members(path: Path) -> Iterator[Member]:
 
 def _collect(members: Iterator[Member]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    unpacked = kept = bibliographies = 0
+    unpacked = kept = bibliographies = converted = 0
     for count, (raw_name, size, content) in enumerate(members, 1):
         name = posixpath.normpath(raw_name.replace("\\", "/"))
         unpacked += size
@@ -73,6 +72,9 @@ def _collect(members: Iterator[Member]) -> dict[str, bytes]:
             kept += size
             if kept > limits.TEXT_BYTES:
                 raise too_large("its text", limits.TEXT_BYTES)
+            files[name] = content.read(size)
+        elif content is not None and _is_converted(name) and converted + size <= 5 * limits.TEXT_BYTES:
+            converted += size  # counted apart, so that a source never fails for the notes packed with it
             files[name] = content.read(size)
     return files
 

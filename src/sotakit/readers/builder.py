@@ -20,6 +20,8 @@ MARK = re.compile(f"{_OPEN}([crb])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CL
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ue000-\ue01f]")
 _STRAY_MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
+_ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
+_WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f]{1,500}")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -172,7 +174,8 @@ def build(draft: Draft, paper_id: str) -> Paper:
     paper = Paper(paper_id, title, abstract, text, sections, tables, layout.spans, draft.references, draft.warnings)
     paper.boxes = layout.boxes
     paper.reference_method, paper.reference_confidence = draft.reference_method, draft.reference_confidence
-    paper.date, paper.link = draft.date, draft.link
+    paper.date = draft.date if _ISO_DATE.fullmatch(draft.date or "") else None
+    paper.link = draft.link if _WEB_ADDRESS.fullmatch(draft.link or "") else None  # pages make a link of it
     paper.authors = list(dict.fromkeys(filter(None, map(_plain, draft.authors))))
     link_citations(paper)
     return paper

@@ -10,6 +10,9 @@ UNPACKED_BYTES = 1000 * MEGABYTE  # figures included, although they are never ke
 CORPUS_BYTES = 500 * MEGABYTE  # one file of JSON lines
 BIBLIOGRAPHY_BYTES = 100 * MEGABYTE  # the ACL Anthology's .bib file is in many sources
 GROBID_SECONDS = 300
+ARXIV_SECONDS = 600  # for one download
+ARXIV_PAUSE_SECONDS = 3.0  # between requests, by arXiv's terms
+ID_LIST_BYTES = 5 * MEGABYTE
 PDF_BYTES = 200 * MEGABYTE
 PDF_PAGES = 1_000
 PDF_WORDS, PDF_PAGE_WORDS = 1_000_000, 50_000
@@ -34,3 +37,9 @@ def check_cell(row: int, col: int) -> None:
         raise UnreadablePaper(
             f"a table has over {TABLE_ROWS:,} rows or {TABLE_COLUMNS:,} columns. Take that table out of the file."
         )
+
+
+def too_large(what: str, limit: int) -> UnreadablePaper:
+    return UnreadablePaper(
+        f"it is too large: {what} is over the limit of {limit // MEGABYTE:,} MB. Leave out figures and inline data."
+    )

@@ -131,8 +131,20 @@ def recognised(file: PaperFile) -> Reader | None:
     return next((reader for reader in READERS if reader.recognises(file)), None)
 
 
+def _is_failed_download(file: PaperFile) -> bool:
+    if not file.name.lower().endswith((*PDF.endings, ".gz", ".tgz", ".tar", ".zip")) or PDF.recognises(file):
+        return False
+    is_page = detect.is_html(file.text) or (detect.may_be_html(file.text) and not recognised(file))
+    return is_page and not detect.is_latexml(file.text)
+
+
 def reader_for(file: PaperFile) -> Reader:
     """The content decides. Only where it fits several formats does the file's ending choose among them."""
+    if _is_failed_download(file):
+        raise UnreadablePaper(
+            "it is a web page, not the file that its name says: the download failed, perhaps at a login or error page. "
+            "Download the paper again."
+        )
     if reader := recognised(file):
         return reader
     if not file.text.strip():

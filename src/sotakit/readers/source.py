@@ -10,8 +10,8 @@ from pathlib import Path
 from sotakit.errors import UnreadablePaper
 from sotakit.files import decode, is_litter
 from sotakit.readers import limits
-from sotakit.readers.archives import too_large
 from sotakit.readers.latex.tokens import strip_comments
+from sotakit.readers.limits import too_large
 
 _INCLUDE = re.compile(
     r"\\(?:input|include\*?|subfile|(?:sub)?import\*?\{(?P<folder>[^{}]{0,200})\})"

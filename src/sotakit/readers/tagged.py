@@ -9,7 +9,7 @@ from sotakit.errors import SotakitError
 from sotakit.files import clean, decode, is_litter
 from sotakit.paper.entity import Entity, TaggedText, in_reading_order
 from sotakit.readers import limits
-from sotakit.readers.archives import too_large
+from sotakit.readers.limits import too_large
 
 JSON_ENDINGS = (".jsonl", ".ndjson")
 _SHAPE = '{"id": …, "text": …, "entities": [{"label": …, "start": …, "end": …}]}'

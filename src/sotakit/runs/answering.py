@@ -28,12 +28,17 @@ class Answerer(Protocol):
         """One for each paper, as they finish."""
 
 
+def _origin(given: PaperInput) -> dict[str, Any]:
+    origin = {"path": os.path.abspath(given.path)}
+    return origin | {"arxiv": given.arxiv.id} if given.arxiv else origin
+
+
 def failed(given: PaperInput, error: str) -> Answer:
-    return Answer(given.id, "failed", error, source={"path": os.path.abspath(given.path)})
+    return Answer(given.id, "failed", error, source=_origin(given))
 
 
 def died(given: PaperInput) -> Answer:
-    return failed(given, f"{given.path}: it killed its worker process, perhaps for lack of memory. Use fewer workers.")
+    return failed(given, f"{given.label}: it killed its worker process, perhaps for lack of memory. Use fewer workers.")
 
 
 def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
@@ -43,11 +48,13 @@ def alone(given: PaperInput, work: Callable[[], T]) -> T | Answer:
     except UnreadablePaper as error:
         return failed(given, str(error))
     except PaperFailure as error:
-        return failed(given, f"{given.path}: {str(error).rstrip('.')}. The same command tries it again.")
+        return failed(given, f"{given.label}: {str(error).rstrip('.')}. The same command tries it again.")
     except (SotakitError, OSError):
         raise  # not this paper's fault, so it stops the run
     except Exception as error:
-        return failed(given, f"{given.path}: sotakit failed on it ({error!r:.200}). Please report this, with the file.")
+        return failed(
+            given, f"{given.label}: sotakit failed on it ({error!r:.200}). Please report this, with the file."
+        )
 
 
 def read_into(folder: Path, given: PaperInput, model: TablesModel) -> tuple[Paper, dict[str, Any]]:
@@ -57,7 +64,7 @@ def read_into(folder: Path, given: PaperInput, model: TablesModel) -> tuple[Pape
     paper, sha256, parts = parsed(given)
     model.mark(paper)
     store_paper(folder, paper, sha256)
-    return paper, {"path": os.path.abspath(given.path), "sha256": sha256, "parts": parts}
+    return paper, _origin(given) | {"sha256": sha256, "parts": parts}
 
 
 @dataclass(frozen=True, slots=True)

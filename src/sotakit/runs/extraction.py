@@ -54,6 +54,8 @@ def default_folder(inputs: Sequence[Path], papers: list[PaperInput], answerer: A
 
 def _has_changed(writer: RunWriter, given: PaperInput) -> bool:
     source = writer.stored[given.id].source
+    if given.arxiv and source.get("arxiv") == given.arxiv.id:
+        return False  # the run keeps the version that it read, whatever has become of the cache
     try:
         if digest(given.path, source["parts"]) == source["sha256"]:
             return False
@@ -64,7 +66,7 @@ def _has_changed(writer: RunWriter, given: PaperInput) -> bool:
     if earlier.exists() and was not in (now, now.parent) and now != was.parent:
         raise SotakitError(
             f"{writer.folder}: already has another paper with the id {given.id!r}, from {earlier}. "
-            f"Rename {given.path}, or choose another --out."
+            f"Rename {given.label}, or choose another --out."
         )
     return True
 

@@ -19,23 +19,23 @@ Item = tuple[PaperInput, str | None]  # a paper to read, or a text with the file
 Tag = Callable[[str, list[regions.Region]], list[Entity]]
 
 
-def _items_at(path: Path) -> list[Item]:
+def _items_at(path: Path, arxiv_url: str | None) -> list[Item]:
     if path.is_dir():
         try:
-            return [(given, None) for given in discover([path])]
+            return [(given, None) for given in discover([path], arxiv_url=arxiv_url)]
         except SotakitError:
             if not (files := files_under(path) + sorted(path.glob("[!.]*.[tT][xX][tT]"))):
                 raise
-        return [item for file in files for item in _items_at(file)]
+        return [item for file in files for item in _items_at(file, arxiv_url)]
     if path.suffix.lower() == ".txt":
         return [(PaperInput(path.stem, path), read_decoded(path, limits.TEXT_BYTES))]
     if is_tagged_file(path):
         return [(PaperInput(text.id, path), text.text) for text in texts_in(path, with_entities=False)]
-    return [(given, None) for given in discover([path])]
+    return [(given, None) for given in discover([path], arxiv_url=arxiv_url)]
 
 
-def items_of(paths: Iterable[Path]) -> list[Item]:
-    return [item for path in paths for item in _items_at(path)]
+def items_of(paths: Iterable[Path], arxiv_url: str | None = None) -> list[Item]:
+    return [item for path in paths for item in _items_at(path, arxiv_url)]
 
 
 def _tagged(tag: Tag, numbered: tuple[int, Item]) -> tuple[int, TaggedText]:

@@ -38,12 +38,12 @@ def _look(job: tuple[PaperInput, list[Entry]]) -> _Seen:
     return _Seen(counts)
 
 
-def describe(folder: Path, top: int, jobs: int | None) -> dict[str, Any]:
-    papers = discover([folder])
+def describe(folder: Path, top: int, jobs: int | None, arxiv_url: str | None = None) -> dict[str, Any]:
+    papers = discover([folder], arxiv_url=arxiv_url)
     annotations = read_annotations(folder) if has_annotations(folder) else {}
     gold = {given.id: annotations[given.id] for given in papers if given.id in annotations}
     work = [(given, gold[given.id].entries if given.id in gold else []) for given in papers]
-    seen = list(run_each(_look, work, jobs, lambda job: _Seen(error=f"{job[0].path}: it killed its worker process")))
+    seen = list(run_each(_look, work, jobs, lambda job: _Seen(error=f"{job[0].label}: it killed its worker process")))
     totals = sum((paper.counts for paper in seen), Counter[str]())
     entries = [entry for annotation in gold.values() for entry in annotation.entries]
     uses = {

@@ -60,6 +60,7 @@ class SweepDefinition(_Fixed):  # type: ignore[misc]
     input: str | None = None
     gold: str | None = None
     out: str | None = None
+    arxiv_url: str | None = None
     sample: _Count | None = None
     seed: int = Field(default=0, ge=0)
     repeats: _Count = 1

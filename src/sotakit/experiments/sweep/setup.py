@@ -33,7 +33,7 @@ class Setup:
         return self.out / CELLS / cell.name
 
     def shelved(self, shelf: Path) -> list[PaperInput]:
-        return [Shelved(paper.id, paper.path, shelf.absolute()) for paper in self.papers]
+        return [Shelved(paper.id, paper.path, shelf.absolute(), arxiv=paper.arxiv) for paper in self.papers]
 
     def scored(self, count: int) -> list[str]:
         """The gold's ids for the first `count` papers."""
@@ -66,7 +66,8 @@ def set_up(file: Path, overrides: dict[str, Any]) -> Setup:
     except SotakitError as error:
         raise SotakitError(f"{file}: {error}") from error
     grid, out = configurations(definition, file), out or Path("runs", file.stem)
-    found = {paper.id: paper for paper in discover([source]) if not paper.path.resolve().is_relative_to(out.resolve())}
+    papers = discover([source], arxiv_url=definition.arxiv_url)
+    found = {paper.id: paper for paper in papers if not paper.path.resolve().is_relative_to(out.resolve())}
     gold = read_annotations(gold_path or source)
     ids = gold_ids(list(found), gold, source)
     order = stratified_order({paper: len(gold[theirs].entries) for paper, theirs in ids.items()}, definition.seed)

@@ -4,7 +4,7 @@ from lxml import etree
 
 from sotakit.errors import UnreadablePaper
 from sotakit.readers import limits
-from sotakit.readers.archives import too_large
+from sotakit.readers.limits import too_large
 
 Element = etree._Element
 

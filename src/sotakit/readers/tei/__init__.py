@@ -7,6 +7,7 @@ from lxml import etree
 from sotakit.errors import UnreadablePaper
 from sotakit.paper import Cell, Reference, Table
 from sotakit.readers import limits
+from sotakit.readers.arxiv.ids import bare_id, id_in, link_to
 from sotakit.readers.builder import Draft, Heading, citation_mark, printable, reference_mark, squeeze
 from sotakit.readers.tei.melted import Row, unmelt
 from sotakit.readers.tei.tables import assemble
@@ -19,6 +20,10 @@ _HEADING_NUMBER = re.compile(
     r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-Z](?:\.\d{1,2}){1,3}|[IVX]{1,4}(?=\.)|[A-H](?=\.))\.?\s+(?=\S)"
 )
 _TABLE_CAPTION = re.compile(r"\s*(?:Table|TABLE|Tab\.)\s*[\dIVXA-Z]{1,4}\b")
+_TABLE_NUMBER = re.compile(
+    r"\s*(?:Table|TABLE|Tab\.)\s*((?:[A-Z][.-]? ?)?\d{1,3}(?:\.\d{1,2}(?=\s*[:.|]|\s+[A-Z]|$))?[a-h]?"
+    r"|[IVXL]{1,7}|[A-Z](?=\s*[:.]))\b"
+)
 _MAIN_HEADING = re.compile(r"introduction|related work|methods?|experiments?|results|discussion|conclusions?", re.I)
 _SPACED = frozenset({"s", "p", "lb", "label", "item", "head", "cell", "row", "note"})
 
@@ -93,6 +98,25 @@ def _reference(entry: Element) -> Reference:
     return Reference(entry.get(_XML_ID, ""), _reference_text(entry), *found)
 
 
+def _date(header: Element) -> str | None:
+    """The header's other dates are those of the conversion, or of a note on the submission."""
+    dates = (*header.iterfind("publicationStmt/date"), *header.iterfind("sourceDesc//imprint/date"))
+    return next((when[:10] for date in dates if (when := date.get("when"))), None)
+
+
+def _authors(header: Element) -> list[str]:
+    names = header.iterfind("sourceDesc//analytic/author/persName")
+    return [" ".join(_text(part) for part in name if part.tag != "roleName") or _text(name) for name in names]
+
+
+def _link(header: Element) -> str | None:
+    ids = {idno.get("type", "").lower(): squeeze(_text(idno)) for idno in header.iterfind("sourceDesc//idno")}
+    printed = ids.get("arxiv", "").partition("[")[0]
+    if arxiv_id := id_in(printed) or bare_id(printed):
+        return link_to(arxiv_id)
+    return f"https://doi.org/{ids['doi']}" if ids.get("doi", "").startswith("10.") else None
+
+
 class _Reader:
     def __init__(self) -> None:
         self.draft = Draft(reference_method="tei")
@@ -103,6 +127,8 @@ class _Reader:
     def read(self, root: Element) -> Draft:
         self.draft.title = _text(root.find(".//teiHeader//titleStmt/title"))
         self.draft.abstract = _text(root.find(".//abstract"))
+        if (header := root.find(".//teiHeader/fileDesc")) is not None:
+            self.draft.date, self.draft.authors, self.draft.link = _date(header), _authors(header), _link(header)
         for text in root.iter("text"):
             self.walk(text, 0)
         return self.draft
@@ -170,7 +196,10 @@ class _Reader:
             name = f"table {label}" if label else "a table"
             self.draft.warn(f"{name} was filed as a figure or had its numbers in its caption; its columns may be off")
         table = self._table(caption, body, melted)
-        table.labels = [figure.get(_XML_ID, "")] * bool(figure.get(_XML_ID))
+        table.labels = [name] if (name := figure.get(_XML_ID, "")) else []
+        # The label is no guide: where a caption is repeated, GROBID joins 3 and 3 into 33.
+        if printed := _TABLE_NUMBER.match(head) or _TABLE_NUMBER.match(caption):
+            table.number = printed[1].replace(" ", "")
         if table.caption or table.cells:
             self.draft.blocks.append(table)
         for note in figure.iterfind("note"):

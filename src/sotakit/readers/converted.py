@@ -1,0 +1,71 @@
+"""Which web pages, Markdown and JSON files are papers. Most files with those endings are something else."""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+
+from sotakit.files import decode
+from sotakit.readers.detect import HEAD_BYTES, is_docling
+from sotakit.readers.naming import id_from_name, is_converted, is_never_a_paper
+from sotakit.readers.registry import READERS
+
+_ENOUGH_BYTES = 500_000
+_MARKDOWN_ENDINGS = (".md", ".mmd", ".markdown")
+_CARD = re.compile(r"readme\.(?:md|markdown)", re.IGNORECASE)
+_PROJECT_NOTE = re.compile(
+    r"(?:readme|licen[cs]e)[-_].*|change(?:log|s)|history|news|notes?|todo|contributing|authors|citation|security"
+    r"|code[-_]of[-_]conduct|(?:acceptable[-_])?use[-_]policy|notice|install|sources|agents",
+    re.IGNORECASE,
+)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:#.*\n|\n)*[\w-]+:")
+_TABLE = re.compile(r"-:? *\| *:?-|<table[\s>]|\\begin\{tabular", re.IGNORECASE)
+_ABSTRACT = re.compile(r"^[#* ]*abstract\b|\\begin\{abstract\}", re.IGNORECASE | re.MULTILINE)
+_OWN_PAGE = b"content=\"default-src 'none'; style-src 'unsafe-inline'"  # a report or a board, saved among the papers
+_ASSET_FOLDER = re.compile(r"(.+)(?:[_.]files?|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|-filer|_pliki)")
+_MINERU_PDF = re.compile(r"(.+)_(?:origin|layout|spans?|model)\.pdf")
+MINERU_FOLDER = re.compile(r"(?:hybrid_)?(?:auto|ocr|txt|vlm)")  # NAME/auto/NAME.md
+
+
+class Standing(IntEnum):
+    """How surely a file is meant as a paper. Of two with one id, the first in this order is read."""
+
+    ORIGINAL = 0  # a PDF, a LaTeX source or an XML file
+    CONVERTED = 1
+    DOUBTFUL = 2  # Markdown that could as well be someone's notes
+
+
+def is_card(name: str) -> bool:
+    return bool(_CARD.fullmatch(name))
+
+
+def standing_of(name: str, start: Callable[[int], bytes]) -> Standing | None:
+    """None for a file that is no converted paper. `start` reads so many bytes of it."""
+    if not is_converted(name):
+        return None
+    if name.lower().endswith(".json"):
+        return Standing.CONVERTED if is_docling(decode(start(HEAD_BYTES))) else None
+    if is_card(name):
+        text = decode(start(_ENOUGH_BYTES))
+        if _FRONT_MATTER.match(text):
+            return Standing.CONVERTED
+        return Standing.DOUBTFUL if _TABLE.search(text) else None
+    if is_never_a_paper(name) or _PROJECT_NOTE.fullmatch(id_from_name(name)):
+        return None
+    if not name.lower().endswith(_MARKDOWN_ENDINGS):
+        return None if _OWN_PAGE in start(HEAD_BYTES) else Standing.CONVERTED
+    text = decode(start(_ENOUGH_BYTES))
+    return Standing.CONVERTED if _TABLE.search(text) or _ABSTRACT.search(text) else Standing.DOUBTFUL
+
+
+def preference(name: str) -> int:
+    """Among the forms of one paper, the earlier in the registry keeps more of a table."""
+    return next(place for place, reader in enumerate(READERS) if reader.is_named_by(name))
+
+
+def is_by_product(name: str, beside: set[str]) -> bool:
+    """A browser's folder for a saved page, or a PDF that MinerU leaves beside its Markdown."""
+    if folder := _ASSET_FOLDER.fullmatch(name):
+        return any(folder[1] + ending in beside for ending in (".html", ".htm", ".xhtml"))
+    if pdf := _MINERU_PDF.fullmatch(name):
+        return f"{pdf[1]}.md" in beside or "full.md" in beside
+    return False
