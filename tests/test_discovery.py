@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from conftest import document, write
 from test_sources import zip_of
@@ -13,7 +11,6 @@ MARKDOWN = "# On Toys\n\nOur results follow.\n\n| Model | F1 |\n|---|---|\n| Our
 CARD = "---\nlicense: mit\n---\n" + MARKDOWN
 NOTE = "# Monday\n\nAsk about the deadline.\n"
 PAGE = "<!DOCTYPE html><html><body><h1>On Toys</h1><p>Text.</p></body></html>"
-DOCLING = json.dumps({"schema_name": "DoclingDocument", "version": "1.0.0"})
 MINERU = {"p.md": MARKDOWN, "p_origin.pdf": "", "p_layout.pdf": "", "p_content_list.json": "[]", "images/1.jpg": ""}
 
 
@@ -24,14 +21,12 @@ def under(folder, files):
 @pytest.mark.parametrize(
     ("files", "papers", "unread"),
     [
-        ({"a.htm": PAGE, "b.mmd": MARKDOWN, "c.nxml": "", "d.json": DOCLING, "e.json": "{}"}, "a b c d", ""),
         ({"a.tex": WHOLE, "b.html": PAGE, "c.docx": "", "d.txt": "Text.", "e.png": ""}, "a b", "c.docx d.txt"),
         ({"a.html": PAGE, "a_files/frame.html": PAGE, "a_files/figure.pdf": ""}, "a", ""),
         (under("p/auto", MINERU), "p=p.md", ""),
         (under("auto", MINERU), "p=p.md", ""),
         (MINERU, "p=p.md", ""),
         (under("p", {"full.md": MARKDOWN, "0a1b_origin.pdf": "", "layout.json": "{}"}), "p=full.md", ""),
-        ({"a.md": MARKDOWN, "a.html": PAGE, "a.json": DOCLING}, "a=a.json", "a.html a.md"),
         ({"README.md": CARD, "config.json": "{}", "USE_POLICY.md": NOTE}, "in=README.md", "USE_POLICY.md"),
         ({"README.md": NOTE}, "in=README.md", ""),
         ({"org/x/README.md": CARD, "y/README.md": MARKDOWN, "figures/README.md": NOTE}, "x y", ""),

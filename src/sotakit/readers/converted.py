@@ -7,10 +7,9 @@ from enum import IntEnum
 from sotakit.files import decode
 from sotakit.readers.detect import HEAD_BYTES, is_docling
 from sotakit.readers.naming import id_from_name, is_converted, is_never_a_paper
-from sotakit.readers.registry import READERS
+from sotakit.readers.registry import HTML, MARKDOWN
 
 _ENOUGH_BYTES = 500_000
-_MARKDOWN_ENDINGS = (".md", ".mmd", ".markdown")
 _CARD = re.compile(r"readme\.(?:md|markdown)", re.IGNORECASE)
 _PROJECT_NOTE = re.compile(
     r"(?:readme|licen[cs]e)[-_].*|change(?:log|s)|history|news|notes?|todo|contributing|authors|citation|security"
@@ -51,21 +50,23 @@ def standing_of(name: str, start: Callable[[int], bytes]) -> Standing | None:
         return Standing.DOUBTFUL if _TABLE.search(text) else None
     if is_never_a_paper(name) or _PROJECT_NOTE.fullmatch(id_from_name(name)):
         return None
-    if not name.lower().endswith(_MARKDOWN_ENDINGS):
+    if not MARKDOWN.is_named_by(name):
         return None if _OWN_PAGE in start(HEAD_BYTES) else Standing.CONVERTED
     text = decode(start(_ENOUGH_BYTES))
     return Standing.CONVERTED if _TABLE.search(text) or _ABSTRACT.search(text) else Standing.DOUBTFUL
 
 
 def preference(name: str) -> int:
-    """Among the forms of one paper, the earlier in the registry keeps more of a table."""
-    return next(place for place, reader in enumerate(READERS) if reader.is_named_by(name))
+    """Among the forms of one paper, the lowest is read. Markdown is last, since its tables have lost their spans."""
+    if name.lower().endswith(".json"):
+        return 0
+    return 2 if MARKDOWN.is_named_by(name) else 1
 
 
 def is_by_product(name: str, beside: set[str]) -> bool:
     """A browser's folder for a saved page, or a PDF that MinerU leaves beside its Markdown."""
     if folder := _ASSET_FOLDER.fullmatch(name):
-        return any(folder[1] + ending in beside for ending in (".html", ".htm", ".xhtml"))
+        return any(folder[1] + ending in beside for ending in HTML.endings)
     if pdf := _MINERU_PDF.fullmatch(name):
         return f"{pdf[1]}.md" in beside or "full.md" in beside
     return False
