@@ -1,7 +1,7 @@
 import pytest
-from conftest import cell, rows
+from conftest import cell, command, rows, write
 
-from sotakit import UnreadablePaper
+from sotakit import Run, UnreadablePaper
 
 
 def wrap(body, back="", doctype=""):
@@ -134,3 +134,18 @@ def test_date_authors_and_link_are_the_headers_own(read_text, ids, link):
 def test_a_table_has_its_printed_number(tei, head, number):
     (table,) = tei(figure("Model|F1", "Ours|91.2", description="A comparison.").replace("Table 1:", head)).tables
     assert table.number == number
+
+
+def test_people_are_shown_the_printed_number_and_the_stated_date_and_link(tmp_path):
+    header = (
+        '<publicationStmt><date when="2024-02-03"/></publicationStmt>'
+        '<sourceDesc><biblStruct><idno type="DOI">10.1000/toy.7</idno></biblStruct></sourceDesc></fileDesc>'
+    )
+    caption = "F1 of named entity recognition on the CoNLL 2003 test set."
+    table = figure("Model|F1", "BiLSTM|90.1", "BERT|92.4", "Ours|93.5", description=caption).replace("1:", "7:")
+    file = write(tmp_path, {"p.xml": wrap(table).replace("</fileDesc>", header)}) / "p.xml"
+    assert "table 7, row" in " ".join(command("extract", file, "--out", tmp_path / "run", "--all").stdout.split())
+    record = Run(tmp_path / "run").records()[0]
+    assert [record[key] for key in ("table", "table_number", "date")] == [0, "7", "2024-02-03"]
+    assert record["url"] == "https://doi.org/10.1000/toy.7"
+    assert "Table 7\n" in command("read", file).stdout

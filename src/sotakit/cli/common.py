@@ -93,5 +93,6 @@ def present(run: Run, *, everything: bool, as_json: bool, is_filtered: bool = Fa
         if as_json:
             print_json(answer.to_dict())
         else:
-            terminal.print_answer(console, answer, everything=everything or is_filtered)
+            paper = run.paper(answer.paper) if answer.results else None
+            terminal.print_answer(console, answer, everything=everything or is_filtered, paper=paper)
     conclude(run, all_shown=everything or as_json)

@@ -52,7 +52,7 @@ def print_tables(out: Console, shown: Iterable[tables.Table]) -> None:
         out.print(plain(f"{table.note}\n", "dim"))
 
 
-def _where(result: Result) -> str:
+def _where(result: Result, paper: Paper | None) -> str:
     evidence = result.evidence
     assert evidence is not None
     doubt = " (doubtful)" * (result.grounding == "elsewhere") if result.own else " (a baseline's)"
@@ -60,10 +60,11 @@ def _where(result: Result) -> str:
     if evidence.table is None or evidence.row is None or evidence.col is None:
         at = evidence.text.find(result.score or "")
         return f"“…{evidence.text[max(0, at - 16) : at + 20].strip()}…”{doubt}"
-    return f"table {evidence.table + 1}, row {evidence.row + 1}, col {evidence.col + 1}{doubt}"
+    name = paper.table_name(evidence.table) if paper else f"Table {evidence.table + 1}"
+    return f"{name[0].lower()}{name[1:]}, row {evidence.row + 1}, col {evidence.col + 1}{doubt}"
 
 
-def print_answer(out: Console, answer: Answer, *, everything: bool) -> None:
+def print_answer(out: Console, answer: Answer, *, everything: bool, paper: Paper | None = None) -> None:
     if answer.status != "results":
         out.print(plain(answer.paper, "bold") + plain(f": {answer.status}", "" if answer.answered else "red"))
         out.print()
@@ -74,7 +75,10 @@ def print_answer(out: Console, answer: Answer, *, everything: bool) -> None:
     )
     out.print(plain(answer.paper, "bold"))
     if scored:
-        rows = [(r.task, r.dataset, r.metric, r.score, r.model or "", f"{r.confidence:.2f}", _where(r)) for r in scored]
+        rows = [
+            (r.task, r.dataset, r.metric, r.score, r.model or "", f"{r.confidence:.2f}", _where(r, paper))
+            for r in scored
+        ]
         out.print(_table(("Task", "Dataset", "Metric", "Score", "Model", "Conf.", "Where"), rows, ("Score", "Conf.")))
     for result in (result for result in shown if result.score is None):
         said = (result.claimed or {}).get("score")
@@ -87,11 +91,13 @@ def print_answer(out: Console, answer: Answer, *, everything: bool) -> None:
 
 def print_paper(out: Console, paper: Paper) -> None:
     out.print(plain(paper.title or "(no title)", "bold"))
+    for line in filter(None, (", ".join(paper.authors), "  ".join(filter(None, (paper.date, paper.link))))):
+        out.print(plain(line))
     out.print(plain(f"{paper.id}: {len(paper.text.split()):,} words, {len(paper.references)} references\n"))
     for section in paper.sections:
         out.print(plain("  " * (section.level - 1) + (section.title or "(untitled)")))
-    for number, table in enumerate(paper.tables, 1):
-        out.print(plain(f"\nTable {number}", "bold"))
+    for index, table in enumerate(paper.tables):
+        out.print(plain(f"\n{paper.table_name(index)}", "bold"))
         out.print(plain(paper.text[table.start : table.end]), soft_wrap=True)
 
 

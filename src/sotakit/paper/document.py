@@ -112,6 +112,12 @@ class Paper:
     authors: list[str] = field(default_factory=list)
     link: str | None = None  # an http or https address
 
+    def table_name(self, index: int) -> str:
+        """What people call `tables[index]`. Where the paper numbers none of its tables, they are counted."""
+        if number := self.tables[index].number:
+            return f"Table {number}"
+        return "Unnumbered table" if any(table.number for table in self.tables) else f"Table {index + 1}"
+
     def box_of(self, start: int, end: int) -> Box | None:
         """Around the printed lines of this text, as far as they stand in one column."""
         first, stop = (

@@ -20,6 +20,7 @@ _MARKS = {"accept": "accepted", "edit": "edited", "add": "added"}
 COLUMNS = (
     *("paper", "title", "task", "dataset", "metric", "score", "value", "model", "own", "cites", "confidence", "likely"),
     *("grounding", "review", "evidence", "table", "row", "col", "page", "start", "end", "date", "url", "id", "run"),
+    "table_number",
 )
 
 
@@ -27,6 +28,13 @@ def arxiv_facts(name: str | None) -> tuple[str | None, str | None]:
     """The month and the address that an arXiv id gives."""
     match = _ARXIV_ID.fullmatch(name or "")
     return (f"20{match[2]}-{match[3]}", f"https://arxiv.org/abs/{match[1]}") if match else (None, None)
+
+
+def date_and_link(paper: Paper) -> tuple[str | None, str | None]:
+    """As the paper states them. An arXiv id stands in for what it leaves out, and adds the month to a bare year."""
+    month, address = arxiv_facts(paper.id)
+    month = month or arxiv_facts((paper.link or "").partition("arxiv.org/abs/")[2])[0]
+    return month if month and month.startswith(paper.date or "") else paper.date, paper.link or address
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +47,13 @@ class Finding:
 
     def record(self) -> dict[str, Any]:
         result, evidence, number = self.result, self.result.evidence, first_value(self.result.score or "")
-        date, url = arxiv_facts(self.paper.id)
+        date, url = date_and_link(self.paper)
         found = {"paper": self.paper.id, "title": self.paper.title, "date": date, "url": url, "run": str(self.run.path)}
         values: dict[str, Any] = (evidence.to_dict() if evidence else {}) | result.to_dict() | found
         values |= {"value": number.full_value if number else None, "evidence": evidence.text if evidence else None}
         values |= {"cites": "; ".join(work.text for work in result.cites) or None}
+        if evidence and evidence.table is not None:
+            values["table_number"] = self.paper.tables[evidence.table].number
         values |= {"review": self.review, "likely": self.is_likely}
         return {name: values.get(name) for name in COLUMNS}
 

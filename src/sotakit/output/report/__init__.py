@@ -18,7 +18,7 @@ from sotakit.output.report.verdicts import verdicts
 from sotakit.paper import Answer
 from sotakit.readers.annotations import Annotation, read_annotations
 from sotakit.runs import Run
-from sotakit.runs.findings import arxiv_facts, decisions_by_paper
+from sotakit.runs.findings import date_and_link, decisions_by_paper
 from sotakit.runs.reviews import FORMAT, as_json
 from sotakit.scoring.scorer import gold_ids
 
@@ -51,7 +51,7 @@ def _listed(run: Run, answer: Answer, gold: Annotation | None, floor: float | No
             for result in shown
             for name in (result.task, result.dataset, result.metric, result.score, result.model)
         }
-        entry |= {"title": paper.title[:300], "url": arxiv_facts(paper.id)[1], "sha256": answer.source["sha256"]}
+        entry |= {"title": paper.title[:300], "url": date_and_link(paper)[1], "sha256": answer.source["sha256"]}
         entry["names"] = " ".join(sorted(filter(None, names)))
         entry["queue"] = [[result.id, result.confidence] for result in shown if not result.beside]
         entry["ungrounded"] = sum(result.grounding in ("elsewhere", "missing") for result in shown if not result.beside)

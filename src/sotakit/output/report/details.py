@@ -87,5 +87,8 @@ def details(paper: Paper, answer: Answer, shown: set[str]) -> dict[str, Any]:
     needed = {result.evidence.table for result in answer.results if result.evidence}
     return {
         "results": [_result(paper, result, entities, result.id in shown) for result in answer.results],
-        "tables": [_table(paper, t, [*mentions.values(), *entities], n in needed) for n, t in enumerate(paper.tables)],
+        "tables": [
+            _table(paper, table, [*mentions.values(), *entities], n in needed) | {"name": paper.table_name(n)}
+            for n, table in enumerate(paper.tables)
+        ],
     }

@@ -134,7 +134,7 @@ function showEvidence() {
   const evidence = (editor.draft ?? result)?.evidence;
   const table = tables[state.table];
   const canReview = !data.readOnly && !isUnanswered(state.paper);
-  const choices = tables.map((each, place) => make("option", { value: place, selected: place === state.table }, `Table ${place + 1}: ${plain(each.caption).slice(0, 40)}`));
+  const choices = tables.map((each, place) => make("option", { value: place, selected: place === state.table }, `${each.name}: ${plain(each.caption).slice(0, 40)}`));
   const onchange = ({ target }) => { state.table = target.value === "" ? null : Number(target.value); showEvidence(); };
   fill($("actions"),
     canReview && result && [button("Accept", () => act("a")), button("Reject", () => act("r")), button("Edit", () => act("e"))],
