@@ -3,6 +3,8 @@
 import json
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -59,6 +61,15 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.owner.handle(self.path, json.loads(data) if is_json else data, self.headers)
         if answer is DROP:
             self.close_connection = True
+            return
+        if isinstance(answer.body, Iterator):  # pieces that are sent as they come
+            self.close_connection = True
+            self.send_response(answer.status)
+            self.end_headers()
+            with closing(answer.body):
+                for piece in answer.body:
+                    self.wfile.write(piece)
+                    self.wfile.flush()
             return
         payload = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         self.send_response(answer.status)

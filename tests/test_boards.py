@@ -311,8 +311,9 @@ def test_the_papers_with_code_form(run, tmp_path):
     first, *_, last = dataset["sota"]["rows"]
     assert first == {
         "model_name": "BetaNet", "paper_title": "BetaNet: a tagger for named entity recognition",
-        "paper_url": "https://arxiv.org/abs/2106.00002v2", "metrics": {metric: "0.941"},
+        "paper_url": "https://arxiv.org/abs/2106.00002v2", "metrics": {metric: "0.941"}, "code_links": [],
     }  # fmt: skip
+    assert (task["subtasks"], dataset["subdatasets"]) == ([], [])
     assert (last["model_name"], last["paper_url"]) == ("OldNet", "https://arxiv.org/abs/1603.01234")
 
 
@@ -334,3 +335,13 @@ def test_an_export_never_replaces_the_runs_own_files_or_papers(tmp_path):
             sotakit.export(run, out)
     with pytest.raises(SotakitError, match="in which format"):
         sotakit.export(run, tmp_path / "a.xlsx")
+
+
+def test_a_reviewed_score_adds_no_key_that_papers_with_code_would_refuse():
+    from sotakit.output.exports import evaluation_tables
+
+    source = {"paper": "p", "title": "T", "url": None}
+    reviewed = {"model": "M", "sources": [source], "cites": None, "score": "1", "review": "confirmed"}
+    (task,) = evaluation_tables([{"task": "T", "dataset": "D", "metric": "F1", "rows": [reviewed]}])
+    (exported,) = task["datasets"][0]["sota"]["rows"]
+    assert exported.keys() == {"model_name", "paper_title", "paper_url", "metrics", "code_links"}

@@ -56,6 +56,22 @@ def test_a_long_paper_is_shrunk_without_failing_its_batch_and_a_cached_run_loads
     assert (statuses(extract("second")), Engine.started) == (["results"] * 6, 1)
 
 
+def test_parameters_of_the_chat_template_do_not_go_to_the_sampler(extract, tmp_path, monkeypatch):
+    heard, chat = [], Engine.chat
+
+    def noted(self, conversations, sampling, use_tqdm, chat_template_kwargs):
+        heard.append((set(sampling[0]), chat_template_kwargs))
+        return chat(self, conversations, sampling, use_tqdm)
+
+    monkeypatch.setattr(Engine, "chat", noted)
+    preset = 'name = "toy"\nparameters = { top_p = 0.5, chat_template_kwargs = { enable_thinking = false } }'
+    extract("run", model=write(tmp_path, {"m.toml": preset}) / "m.toml", reasoning_effort="low")
+    assert heard[0] == (
+        {"top_p", "temperature", "max_tokens", "structured_outputs"},
+        {"enable_thinking": False, "reasoning_effort": "low"},
+    )
+
+
 def test_a_model_that_does_not_load_stops_the_run(extract):
     with pytest.raises(SotakitError, match=r"vLLM cannot run other \(no such repository\)"):
         extract("run", model="other")

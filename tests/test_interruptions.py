@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import random
+import select
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from conftest import generated_papers, lines, read_off
 
 import sotakit
 from sotakit import SotakitError
+from sotakit.executors import run_each
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the runs are forked, and get Unix signals")
 PAPERS = 70
@@ -122,3 +124,19 @@ def test_workers_that_are_killed_from_outside(corpus, undisturbed, tmp_path):
             multiprocessing.active_children()[0].kill()
 
     assert_same(sotakit.extract(corpus, tmp_path / "run", jobs=2, progress=kill_a_worker), undisturbed)
+
+
+def test_workers_end_with_a_parent_that_was_killed(tmp_path):
+    def work(item):
+        (tmp_path / str(item)).touch()
+        time.sleep(60)
+
+    heard, held = os.pipe()  # the reading end gets its end of file once no process holds the other
+    parent = forked(lambda: list(run_each(work, [0, 1], 2, str)))
+    os.close(held)
+    while len(list(tmp_path.iterdir())) < 2 and parent.is_alive():
+        time.sleep(0.01)
+    parent.kill()
+    assert select.select([heard], [], [], 30)[0]
+    os.close(heard)
+    parent.join()

@@ -113,3 +113,22 @@ def test_stats(tmp_path):
     assert [stats[name] for name in ("papers", "unreadable", "with_results", "tuples")] == [3, 1, 1, 2]
     assert stats["found_in_paper"] == {"task": 50, "dataset": 50, "metric": 0, "score": 50}
     assert stats["most_frequent"]["task"] == {"Parsing": 1}
+
+
+@pytest.mark.parametrize(
+    ("member", "is_loose"),
+    [
+        ("2101.00001v2/annotations.json", False),
+        ("2101.00001/annotations.json", True),
+        ("2101.00001v2/annotations.txt", True),
+        ("top/2101.00001v2/annotations.json", True),
+    ],
+)
+def test_a_submission_that_the_official_scorer_would_not_find_is_warned_of(tmp_path, caplog, member, is_loose):
+    gold = folder_of(tmp_path / "gold", {"2101.00001v2": [A]})
+    with zipfile.ZipFile(tmp_path / "s.zip", "w") as archive:
+        archive.writestr(member, write_annotation([A]))
+    for submission in (tmp_path / "s.zip", write(tmp_path / "s", {member: write_annotation([A])})):
+        caplog.clear()
+        assert sotakit.score(submission, gold)["OVERALL_EXACT_f1"] == 100
+        assert ("only loosely" in caplog.text) == is_loose

@@ -4,14 +4,13 @@ import os
 import signal
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -19,6 +18,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _ITEMS_PER_WORKER = 4  # with fewer, starting a process costs more than it saves
+_MOST_WINDOWS_WORKERS = 61
 
 
 @runtime_checkable
@@ -43,15 +43,15 @@ def _work_on(item: Any) -> Any:
     return _worker["work"](item)
 
 
-def _prepare_worker(parent: int, work: Callable[[Any], Any]) -> None:
+def _prepare_worker(work: Callable[[Any], Any]) -> None:
     """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
     _worker["work"] = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
 
@@ -59,7 +59,9 @@ def _prepare_worker(parent: int, work: Callable[[Any], Any]) -> None:
 def _pool(workers: int, work: Callable[[Any], Any]) -> ProcessPoolExecutor:
     # Forking spares a user's script the `if __name__ == "__main__"` guard, but is safe only on Linux.
     context = get_context("fork" if sys.platform == "linux" else "spawn")
-    return ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(), work))
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_WINDOWS_WORKERS)
+    return ProcessPoolExecutor(workers, context, _prepare_worker, (work,))
 
 
 def _until_broken(

@@ -3,6 +3,8 @@
 import codecs
 import os
 import re
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +15,7 @@ AnyPath = str | os.PathLike[str]
 
 # No other code page is a candidate, since a few accents among ASCII fit many of them equally well.
 _ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_REPLACE_PAUSES = (0.01, 0.1, 0.5, 1, 2)  # seconds
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -49,13 +52,23 @@ def is_occupied(path: Path) -> bool:
     return path.exists() and (path.is_file() or not all(is_litter(entry.name) for entry in path.iterdir()))
 
 
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses for as long as another program has the target open."""
+    for pause in _REPLACE_PAUSES if sys.platform == "win32" else ():
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` on success, so that no reader sees half a file."""
     temporary = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
     try:
         yield temporary
-        os.replace(temporary, path)
+        _replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
 

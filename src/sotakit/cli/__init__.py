@@ -81,7 +81,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # papers run in parallel, not matrices
     gc.set_threshold(50_000)  # a paper is many small objects; with a higher threshold their few cycles pile up
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        # Windows would write pipes and files in its code page, which has no Greek.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     log = logging.getLogger("sotakit")
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [_ToStderr()], False

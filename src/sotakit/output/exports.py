@@ -64,14 +64,13 @@ def _add_rows(sota: Record, board: Board, known: dict[tuple[Any, ...], Record]) 
         if identity not in known:
             paper = (row["cites"], row["url"]) if row["cites"] else (source["title"] or source["paper"], source["url"])
             known[identity] = {"model_name": name, "paper_title": paper[0], "paper_url": paper[1] or "", "metrics": {}}
+            known[identity]["code_links"] = []
             sota["rows"].append(known[identity])
         known[identity]["metrics"][board["metric"]] = row["score"]
-        if row["review"]:
-            known[identity].setdefault("reviewed_metrics", []).append(board["metric"])
 
 
 def evaluation_tables(boards: list[Board]) -> list[Record]:
-    """The form in which Papers with Code published its leaderboards."""
+    """The form in which Papers with Code published its leaderboards. Its loader refuses any other key."""
     tasks: dict[str, dict[str, Record]] = {}
     known: dict[tuple[Any, ...], Record] = {}
     for board in boards:
@@ -79,6 +78,10 @@ def evaluation_tables(boards: list[Board]) -> list[Record]:
             tasks.setdefault(board["task"], {}).setdefault(board["dataset"], {"metrics": [], "rows": []}), board, known
         )
     return [
-        {"task": task, "datasets": [{"dataset": dataset, "sota": sota} for dataset, sota in datasets.items()]}
+        {
+            "task": task,
+            "datasets": [{"dataset": dataset, "sota": sota, "subdatasets": []} for dataset, sota in datasets.items()],
+            "subtasks": [],
+        }
         for task, datasets in tasks.items()
     ]

@@ -41,7 +41,7 @@ def _pairs(gold: list[Entry], predicted: list[Entry]) -> list[tuple[Entry, Entry
     if not gold or not predicted:
         return []
     gold_texts, predicted_texts = (list(map(_pairing_text, side)) for side in (gold, predicted))
-    ratios = process.cdist(gold_texts, predicted_texts, scorer=fuzz.ratio, dtype="float64").round()
+    ratios = process.cdist(gold_texts, predicted_texts, scorer=fuzz.ratio, dtype=np.float64).round()
     rows, columns = linear_sum_assignment(100 - ratios)
     return [(_normal(gold[row]), _normal(predicted[column])) for row, column in zip(rows, columns, strict=True)]
 

@@ -89,11 +89,23 @@ def _submitted(where: str, text: str) -> Annotation:
         return Annotation(text, [], True)
 
 
+def _is_officially_placed(where: str, paper: str, submission: Path) -> bool:
+    if submission.is_dir():
+        return Path(where) == submission / paper / "annotations.json"
+    return where == f"{submission}: {paper}/annotations.json"
+
+
 def _of_submission(path: Path, gold: dict[str, Annotation], *, scored_only: bool) -> Predictions:
     files = annotation_files(path)
     own_ids = {theirs: ours for ours, theirs in gold_ids(list(files), gold, path).items()}
     submitted = {paper: _submitted(*files[ours]) for paper, ours in own_ids.items()}
     warn_of_doubts(submitted.values())
+    loose = [paper for paper, ours in own_ids.items() if not _is_officially_placed(files[ours][0], paper, path)]
+    if loose:
+        log.warning(
+            "%d file(s) are matched to the gold only loosely, and the official scorer would not find them: "
+            "it opens %s/annotations.json, not %s", len(loose), loose[0], files[own_ids[loose[0]]][0],
+        )  # fmt: skip
     risky = [paper for paper, annotation in submitted.items() if not annotation.is_official]
     if risky:
         log.warning(
