@@ -96,7 +96,7 @@ def test_a_list_as_people_save_it(tmp_path, name, content):
     assert ids(write(tmp_path, {name: content}) / name) == [A, B]
 
 
-@pytest.mark.parametrize("line", ["2401.0002", "arxiv:2401.000200", "https://papers.example/7"])
+@pytest.mark.parametrize("line", ["2401.0002", "2401,00020;On Toys", "arxiv:2401.000200", "https://papers.example/7"])
 def test_a_wrong_line_of_a_list_is_named(tmp_path, line):
     with pytest.raises(SotakitError, match=r"ids\.txt, line 2: .* is no arXiv id"):
         discover([write(tmp_path, {"ids.txt": f"{A}\n{line}\n"}) / "ids.txt"])

@@ -25,7 +25,8 @@ _PREFIX = re.compile(
     r"|(?:(?:dx\.)?doi\.org/|doi:)?10\.48550/arxiv\.)"
 )
 _WORD = re.compile(r"""(?:arxiv: *)?[^\s,;|"'`“”‘’<>()\[\]{}*]+""", re.IGNORECASE)
-_MEANT_AS_AN_ID = re.compile(r"arxiv:.*|https?:.*|\d{3,4}\.\d{3,6}(?:v\d*)?|[a-z.-]+/\d{5,8}", re.IGNORECASE)
+_MEANT_AS_AN_ID = re.compile(rf"arxiv:.*|\d\d?{_MONTH}\.\d{{3,6}}(?:v\d*)?|[a-z.-]+/\d{{5,8}}", re.IGNORECASE)
+_ID_WITH_A_COMMA = re.compile(rf"(?<![\d.,])\d\d?{_MONTH},\d{{4,5}}(?![\d.,])")  # a spreadsheet took it for a number
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,4}[.)])\s+(?:\[[ xX]\]\s+)?")
 
 
@@ -76,6 +77,11 @@ def _ids_on(line: str) -> list[str]:
     return [arxiv_id for arxiv_id in found if arxiv_id not in versioned]
 
 
+def _mistyped(line: str) -> list[str]:
+    wrong = [word for word in _words(line) if _MEANT_AS_AN_ID.fullmatch(word) and not _ids_on(word)]
+    return wrong if _ids_on(line) else wrong + _ID_WITH_A_COMMA.findall(line)
+
+
 def _entries(text: str) -> Iterator[tuple[int, str]]:
     lines = ((number, line.partition(" #")[0].strip()) for number, line in enumerate(text.split("\n"), 1))
     return ((number, line) for number, line in lines if _WORD.search(line) and not line.startswith(("#", "%", "//")))
@@ -83,7 +89,7 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
 
 def is_id_list(text: str) -> bool:
     """Half of its lines name a paper on arXiv, apart from a few lines of heading."""
-    holds_id = [bool(_ids_on(line)) for _, line in _entries(text)]
+    holds_id = [bool(_ids_on(line) or _mistyped(line)) for _, line in _entries(text)]
     if True not in holds_id[:6]:
         return False
     listed = holds_id[holds_id.index(True) :]
@@ -104,10 +110,11 @@ def listed_ids(text: str, path: Path) -> list[str]:
     ids: list[str] = []
     for number, line in _entries(text):
         found = _ids_on(line)
-        meant = [word for word in _words(line) if _MEANT_AS_AN_ID.fullmatch(word) and not _ids_on(word)]
-        # Beside a good id, another site's address is only a further column.
-        if wrong := [word for word in meant if not (found and word.lower().startswith("http"))]:
-            hint = " A spreadsheet may have dropped a zero from it." if wrong[0][0].isdigit() else ""
+        wrong = _mistyped(line)
+        if not found:  # beside an id, another site's address is only a further column
+            wrong += [word for word in _words(line) if word.startswith(("http://", "https://"))]
+        if wrong:
+            hint = " A spreadsheet may have taken it for a number." if wrong[0][0].isdigit() else ""
             raise SotakitError(
                 f"{path}, line {number}: {wrong[0][:100]!r} is no arXiv id or address.{hint} "
                 "Correct the line, or put # before it."

@@ -6,12 +6,12 @@ from itertools import pairwise
 from sotakit.paper import Cell, Table
 from sotakit.paper.numbers import cell_values
 from sotakit.readers import floats, limits
-from sotakit.readers.archives import too_large
 from sotakit.readers.builder import Draft, Heading
 from sotakit.readers.headers import mark_headers
 from sotakit.readers.html.document import DocumentWriter
 from sotakit.readers.html.grid import read_grid
 from sotakit.readers.html.tree import Element, parse
+from sotakit.readers.limits import too_large
 from sotakit.readers.markdown import front_matter, syntax, tex
 from sotakit.readers.outline import caption_by_headings, outline
 
