@@ -48,6 +48,23 @@ def test_a_row_of_settings_is_a_header(latex):
     assert (cell(table, "5").header, cell(table, "60.2").header) == (True, False)
 
 
+SCORES = r"Net & 50.1 & 60.2 & 70.3 \\ Ours & 51.4 & 61.7 & 72.6 \\"
+
+
+@pytest.mark.parametrize(
+    ("body", "header_rows"),
+    [
+        (rf"Width & 0.5 & 1.0 & 3.0 \\ {SCORES}", {0}),
+        (rf"& \multicolumn{{3}}{{c}}{{Toy}} \\ \hline Recall@K & 1 & 10 & 100 \\ {SCORES}", {0, 1}),
+        (rf"& \multicolumn{{3}}{{c}}{{Kept}} \\ \hline Model & 75\% & 50\% & 25\% \\ {SCORES}", {0, 1}),
+        (rf"Depth on A & 3 & 6 & 12 \\ \hline {SCORES} Depth on B & 3 & 6 & 12 \\ {SCORES}", {0, 3}),
+        (rf"Model & A & B & C \\ \hline Chance & 10.0 & 25.0 & 50.0 \\ {SCORES}", {0}),
+    ],
+)
+def test_rows_of_numbers_that_name_their_columns(latex, body, header_rows):
+    assert {found.row for found in tabular(latex, body).cells if found.header} == header_rows
+
+
 @pytest.mark.parametrize(
     "source",
     [r"\textbf{91.2}", r"{\bf 91.2}", r"\bfseries 91.2", r"$\mathbf{91.2}$", r"\best{91.2}", r"\boldmath$91.2$"],

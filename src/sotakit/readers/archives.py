@@ -17,7 +17,8 @@ from sotakit.readers.detect import HEAD_BYTES, Container, container_of
 from sotakit.readers.limits import too_large
 from sotakit.readers.naming import is_converted
 
-_KEPT_ENDINGS = (".tex", ".ltx", ".latex", ".xml", ".tei", ".bbl", ".txt", ".inc", ".def", ".sty", "")
+_KEPT_ENDINGS = (".tex", ".ltx", ".latex", ".xml", ".tei", ".bbl", ".txt", ".inc", ".def", ".sty", ".cls", "")
+_DATA_ENDINGS = (".csv", ".tsv", ".dat", ".data")  # tables may be typeset from these
 _OPTIONAL_FILE_BYTES = limits.MEGABYTE  # beyond this, a file that is not LaTeX by name is data
 
 Member = tuple[str, int, IO[bytes] | None]
@@ -65,7 +66,12 @@ def _collect(members: Iterator[Member]) -> dict[str, bytes]:
             raise UnreadablePaper(f"it has over {limits.SOURCE_FILES:,} files. Pack only the paper's source.")
         if unpacked > limits.UNPACKED_BYTES:
             raise too_large("the unpacked archive", limits.UNPACKED_BYTES)
-        if content is not None and name.lower().endswith(".bib") and bibliographies + size <= limits.BIBLIOGRAPHY_BYTES:
+        is_data = name.lower().endswith(_DATA_ENDINGS) and size <= _OPTIONAL_FILE_BYTES
+        if (
+            content is not None
+            and (is_data or name.lower().endswith(".bib"))
+            and bibliographies + size <= limits.BIBLIOGRAPHY_BYTES
+        ):
             bibliographies += size
             files[name] = content.read(size)
         elif content is not None and _wanted(name, size):

@@ -25,6 +25,7 @@ MARKUP_TAGS = 1_000_000
 MARKDOWN_BYTES = 5 * MEGABYTE  # without embedded images
 MARKDOWN_NESTING = 40  # quotations, lists and their items
 INCLUDE_DEPTH = 20
+STYLE_FILES = 200  # packages looked for beside one paper
 EXPANSION_PER_MACRO = 400_000  # tokens
 EXPANSION_PER_PAPER = 1_500_000
 COLUMN_SPAN = 100

@@ -11,6 +11,7 @@ from sotakit.readers.latex.tokens import parse
 def read_latex(text: str, main: str, includes: Includes) -> Draft:
     draft = Draft(reference_method="latex")
     expander = Expander(includes, main, draft)
+    expander.data.note_written_files(text)
     nodes = expander.expand(parse(text))
     if expander.began and not expander.ended and "\\end{document}" not in text:
         raise UnreadablePaper("it is cut off: \\begin{document} has no \\end{document}. Fetch the whole file again.")

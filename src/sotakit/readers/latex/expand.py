@@ -3,22 +3,36 @@
 What comes out has only text, known commands, groups and environments.
 """
 
+import re
 from collections.abc import Callable
 from typing import Protocol
 
 from sotakit.readers import limits
 from sotakit.readers.builder import Draft
 from sotakit.readers.latex import macros as definitions
-from sotakit.readers.latex.conditionals import Conditionals, is_conditional
+from sotakit.readers.latex import styles
+from sotakit.readers.latex.colours import is_white
+from sotakit.readers.latex.conditionals import CHOICES, SWITCHES, Conditionals, is_conditional
+from sotakit.readers.latex.data_tables import DataTables
+from sotakit.readers.latex.environments import Output
+from sotakit.readers.latex.keys import read_keys
 from sotakit.readers.latex.macros import Macro
 from sotakit.readers.latex.stream import Stream
-from sotakit.readers.latex.tokens import PARAGRAPH, Environment, Group, Node, parse, source_text, too_deep
-from sotakit.readers.latex.vocabulary import FLOATS, STRUCTURAL, TABULARS
+from sotakit.readers.latex.tokens import Environment, Group, Node, parse, source_text, too_deep
+from sotakit.readers.latex.vocabulary import COLOURS, COMPUTED, FLOATS, SET_FORMAT, STRUCTURAL, TABULARS
 
 _STRUCTURAL_ENVIRONMENTS = frozenset({"document", "abstract", "thebibliography", *FLOATS, *TABULARS})
-_NEVER_NESTED = frozenset({"table", "table*", "figure", "figure*"})
 _CLOSED_BY_A_SECTION = frozenset({"abstract", "tikzpicture", "thebibliography", *FLOATS, *TABULARS})
 _ACRONYM_USES = ("\\gls", "\\Gls", "\\glspl", "\\acrshort", "\\acrlong", "\\acrfull", "\\ac", "\\acs", "\\acp", "\\acf")
+_INCLUDES = ("\\input", "\\include", "\\subfile", "\\import", "\\subimport", "\\@@input")
+_FORMATS = ("\\thetable", "\\thefigure", "\\thesection", "\\thechapter", "\\@captype")
+_STYLE_LOADERS = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
+# How many arguments follow the name of the macro that gets the result.
+_CALCULATIONS = {
+    **dict.fromkeys(("\\pgfmathsetmacro", "\\pgfmathtruncatemacro", "\\FPeval", "\\FPset", "\\FPclip"), 1),
+    **dict.fromkeys(("\\FPadd", "\\FPsub", "\\FPmul", "\\FPdiv", "\\FPround", "\\FPtrunc", "\\FPmin", "\\FPmax"), 2),
+}
+_ONE_NUMBER = re.compile(r"-?\d*\.?\d+")
 _CALL_COST, _RECURSION_COST = 4, 200  # in tokens; a macro that calls itself gets some 2,000 turns
 _END_OF_FILE = "\\end of file"  # no source can spell a command with spaces
 
@@ -29,51 +43,6 @@ class Includes(Protocol):
 
     def side_file(self, name: str, beside: str) -> str | None:
         """The text of a bibliography, which has a limit of its own."""
-
-
-class _Output:
-    """The nodes of one group, folded into environments as they arrive."""
-
-    __slots__ = ("open", "root")
-
-    def __init__(self) -> None:
-        self.root = Group()
-        self.open: list[Environment] = []
-
-    @property
-    def current(self) -> list[Node]:
-        return self.open[-1] if self.open else self.root
-
-    def close(self, names: frozenset[str]) -> None:
-        """Closes the outermost open environment of these names, with all that was left open inside it."""
-        for index, environment in enumerate(self.open):
-            if environment.name in names:
-                del self.open[index:]
-                return
-
-    def begin(self, name: str) -> None:
-        if name in _NEVER_NESTED:
-            self.close(_NEVER_NESTED)
-        environment = Environment(name)
-        self.current.append(environment)
-        self.open.append(environment)
-
-    def end(self, name: str) -> None:
-        for index in range(len(self.open) - 1, -1, -1):
-            if self.open[index].name == name:
-                del self.open[index:]
-                return
-        if name == "tabular":  # its \begin is lost, so the paragraph before it is taken for the rows
-            nodes = self.current
-            start = len(nodes)
-            while start and nodes[start - 1] != PARAGRAPH and not isinstance(nodes[start - 1], Environment):
-                start -= 1
-            if "&" in nodes[start:]:
-                rows = Environment(name)
-                rows += [Group(), *nodes[start:]]
-                nodes[start:] = [rows]
-            else:
-                nodes.append(PARAGRAPH)  # the next stray \end need not look further back
 
 
 class Expander:
@@ -89,7 +58,10 @@ class Expander:
         self.databases: list[str] = []
         self.spent = 0
         self.depth = 0
-        self.began = self.ended = False
+        self.began = self.ended = self.in_style = False
+        self.styles: set[str] = set()
+        self.whites: set[str] = set()
+        self.data = DataTables(self._text_of, self.expand, draft.warn)
         self.handlers: dict[str, Callable[[str, Stream], object]] = {
             **dict.fromkeys(
                 ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\newrobustcmd",
@@ -99,7 +71,18 @@ class Expander:
             **dict.fromkeys(("\\def", "\\gdef", "\\edef", "\\xdef"), self._def),
             **dict.fromkeys(("\\NewDocumentCommand", "\\DeclareDocumentCommand"), self._document_command),
             **dict.fromkeys(("\\newenvironment", "\\renewenvironment"), self._newenvironment),
-            **dict.fromkeys(("\\input", "\\include", "\\subfile", "\\import", "\\subimport"), self._include),
+            **dict.fromkeys(_INCLUDES, self._include),
+            **dict.fromkeys(_STYLE_LOADERS, self._use_styles),
+            **dict.fromkeys(CHOICES, self.conditionals.choose),
+            **dict.fromkeys(SWITCHES, self.conditionals.switch),
+            **dict.fromkeys(("\\pgfmathparse", *_CALCULATIONS), self._calculate),
+            **dict.fromkeys(("\\fpeval", "\\inteval", "\\numexpr"), self._print_calculation),
+            **dict.fromkeys(("\\definecolor", "\\colorlet"), self._define_colour),
+            **dict.fromkeys(("\\csname", "\\csuse", "\\@nameuse"), self._named_command),
+            **dict.fromkeys(("\\csdef", "\\csgdef", "\\@namedef"), self._define_by_name),
+            **dict.fromkeys(self.data.handlers, self._data_table),
+            "\\ctable": self._ctable,
+            "\\expandafter": self._expandafter,
             **dict.fromkeys(("\\newacronym", "\\acrodef", "\\acro", "\\newacro"), self._define_acronym),
             **dict.fromkeys(_ACRONYM_USES, self._use_acronym),
             **dict.fromkeys(("\\bibliography", "\\addbibresource"), self._bibliography),
@@ -107,15 +90,13 @@ class Expander:
             "\\newif": lambda _, stream: self.conditionals.declare(stream),
             "\\else": lambda _, stream: self.conditionals.skip_branch(stream, stop_at_else=False),
             "\\fi": lambda _, stream: None,
-            "\\ifthenelse": lambda _, stream: stream.stack.extend(stream.arguments("mtm")),
-            "\\iftoggle": lambda _, stream: stream.stack.extend(stream.arguments("mtm")),
             "\\endinput": self._endinput,
             _END_OF_FILE: lambda _, stream: self.files.pop() if len(self.files) > 1 else None,
         }  # fmt: skip
 
     def expand(self, nodes: list[Node]) -> Group:
         self.depth += 1
-        output = _Output()
+        output = Output()
         stream = Stream(nodes)
         stack, macros, handlers = stream.stack, self.macros, self.handlers
         append = output.root.append
@@ -150,6 +131,8 @@ class Expander:
                 self.conditionals.enter(node, stream)
             else:
                 append(node)
+                if self.whites and node in COLOURS and stack and source_text(stack[-1:]) in self.whites:
+                    stack[-1] = Group(["white"])
         self.depth -= 1
         return output.root
 
@@ -166,7 +149,7 @@ class Expander:
         macro.spent = limits.EXPANSION_PER_MACRO
         self.draft.warn(f"the macro {name[:40]} expands without end or past the budget, so it is left out")
 
-    def _environment(self, command: str, stream: Stream, output: _Output) -> None:
+    def _environment(self, command: str, stream: Stream, output: Output) -> None:
         name = source_text(stream.group())
         if name in self.environments:
             self._call(name, self.environments[name][command == "\\end"], stream)
@@ -179,7 +162,7 @@ class Expander:
         else:
             output.begin(name)
 
-    def _document(self, command: str, stream: Stream, output: _Output) -> None:
+    def _document(self, command: str, stream: Stream, output: Output) -> None:
         if command == "\\begin":
             if not self.began:
                 self.began = True
@@ -194,6 +177,94 @@ class Expander:
     def _bibliography(self, _: str, stream: Stream) -> None:
         stream.option()
         self.databases += [name.strip() for name in source_text(stream.group()).split(",")[:20]]
+
+    def _text_of(self, name: str) -> str | None:
+        found = self.includes.include(name, self.files[-1])
+        return found[1] if found else None
+
+    def _data_table(self, command: str, stream: Stream) -> None:
+        self._call(command, Macro(self.data.handlers[command](command, stream) or []), stream)
+
+    def _ctable(self, _: str, stream: Stream) -> None:
+        keys = read_keys(stream.option())
+        columns, _notes, rows = (Group(stream.argument()) for _ in range(3))
+        rows = Group("\\\\" if node in ("\\NN", "\\ML", "\\LL") else node for node in rows)
+        table, tabular = Group(["table"]), Group(["tabular"])
+        stream.stack += reversed(
+            ["\\begin", table, "\\caption", Group(keys.get("caption", [])), "\\label", Group(keys.get("label", [])),
+             "\\begin", tabular, columns, *rows, "\\end", tabular, "\\end", table]
+        )  # fmt: skip
+
+    def _use_styles(self, command: str, stream: Stream) -> None:
+        options, names = source_text(stream.option()), source_text(stream.group())
+        for name in (name.strip() for name in names.split(",")[:50]):
+            if name not in styles.PUBLIC_STYLES:
+                self._read_style(name + _STYLE_LOADERS[command])
+        if command == "\\documentclass":
+            stream.stack += [Group([f" {names} {options}"]), Group(["class"]), SET_FORMAT]
+
+    def _read_style(self, name: str) -> None:
+        """Takes the definitions of a style file that lies beside the source. Nothing in it is printed."""
+        if name in self.styles or len(self.styles) >= limits.STYLE_FILES:
+            return
+        self.styles.add(name)
+        stream = Stream(parse(self._text_of(name) or ""))
+        outer, self.in_style = self.in_style, True
+        while stream.stack:
+            node = stream.stack.pop()
+            if not isinstance(node, str) or node[0] != "\\" or node in self.data.handlers:
+                continue
+            if node == "\\input":
+                self._read_style(source_text(stream.group() or self._bare_file_name(stream)))
+            elif node in self.conditionals.setters:
+                flag, value = self.conditionals.setters[node]
+                self.conditionals.flags[flag] = value
+            elif node in self.handlers and node not in _INCLUDES:
+                self.handlers[node](node, stream)
+            elif is_conditional(node):
+                self.conditionals.enter(node, stream)
+        self.in_style = outer
+
+    def _result(self, expression: list[Node]) -> list[Node]:
+        """Arithmetic is not done, since its rounding is TeX's. A number that is only passed on stays."""
+        text = source_text(self.expand(expression))
+        return [text if _ONE_NUMBER.fullmatch(text) else COMPUTED]
+
+    def _calculate(self, command: str, stream: Stream) -> None:
+        name = source_text(stream.argument()) if command in _CALCULATIONS else "pgfmathresult"
+        operands = [stream.argument() for _ in range(_CALCULATIONS.get(command, 1))]
+        is_passed_on = len(operands) == 1 and "truncate" not in command
+        self._define("\\" + name.lstrip("\\"), Macro(self._result(operands[0]) if is_passed_on else [COMPUTED]))
+
+    def _print_calculation(self, command: str, stream: Stream) -> None:
+        expression = definitions.take_until(stream, "\\relax") if command == "\\numexpr" else stream.argument()
+        stream.stack += self._result(expression or [])
+
+    def _define_colour(self, command: str, stream: Stream) -> None:
+        stream.option()
+        name = source_text(stream.argument())
+        model = source_text(stream.argument() if command == "\\definecolor" else stream.option())
+        colour = source_text(stream.argument())
+        if is_white(model, colour) or colour in self.whites:
+            self.whites.add(name)
+        else:
+            self.whites.discard(name)
+
+    def _named_command(self, command: str, stream: Stream) -> None:
+        name = definitions.take_until(stream, "\\endcsname") if command == "\\csname" else stream.argument()
+        if text := source_text(self.expand(name or [])):
+            stream.stack.append("\\" + text if "\\" + text != _END_OF_FILE else "\\relax")
+
+    def _define_by_name(self, command: str, stream: Stream) -> None:
+        self._named_command(command, stream)
+        self._def("\\def", stream)
+
+    def _expandafter(self, _: str, stream: Stream) -> None:
+        """Only a name that is being put together has to come first."""
+        if stream.stack[-2:-1] == ["\\csname"]:
+            first, command = stream.stack.pop(), stream.stack.pop()
+            self._named_command(str(command), stream)
+            stream.stack.append(first)
 
     def _endinput(self, _: str, stream: Stream) -> None:
         while stream.stack and stream.stack[-1] != _END_OF_FILE:
@@ -216,6 +287,7 @@ class Expander:
             if self.began and "\\documentclass" in text:
                 text = text.partition("\\begin{document}")[2] or text
             self.files.append(found[0])
+            self.data.note_written_files(text)
             stream.stack += [_END_OF_FILE, *reversed(parse(text))]
 
     @staticmethod
@@ -231,28 +303,40 @@ class Expander:
         return Group([name] if name else [])
 
     def _define(self, name: str, macro: Macro) -> None:
+        if self.in_style and (styles.is_known(name) or name in self.handlers):
+            return
+        if self.in_style and not styles.is_shorthand(macro, self.macros):
+            return
         if name.startswith("\\") and name not in STRUCTURAL and name not in self.aliased:
             if name in self.macros:
                 macro.spent = self.macros[name].spent
             self.macros[name] = definitions.simplified(macro)
 
+    def _define_or_set_format(self, name: str, macro: Macro, stream: Stream) -> None:
+        if name in _FORMATS:
+            stream.stack += [Group([" " + source_text(macro.body)]), Group([name[1:]]), SET_FORMAT]
+        else:
+            self._define(name, macro)
+
     def _newcommand(self, command: str, stream: Stream) -> None:
         name, macro = definitions.read_newcommand(stream)
         if command != "\\providecommand" or name not in self.macros:
-            self._define(name, macro)
+            self._define_or_set_format(name, macro, stream)
 
     def _def(self, command: str, stream: Stream) -> None:
         name, macro = definitions.read_def(stream)
         if command in ("\\edef", "\\xdef") and not macro.parameters:
             macro.body = [node for node in self.expand(macro.body) if not isinstance(node, Environment)]
-        self._define(name, macro)
+        self._define_or_set_format(name, macro, stream)
 
     def _document_command(self, _: str, stream: Stream) -> None:
         self._define(*definitions.read_document_command(stream))
 
     def _newenvironment(self, _: str, stream: Stream) -> None:
         name, opening, closing = definitions.read_newenvironment(stream)
-        if name not in _STRUCTURAL_ENVIRONMENTS:
+        if self.in_style and not all(styles.is_shorthand(macro, self.macros) for macro in (opening, closing)):
+            return
+        if name not in _STRUCTURAL_ENVIRONMENTS and not (self.in_style and name in styles.KNOWN_ENVIRONMENTS):
             self.environments[name] = (opening, closing)
 
     def _let(self, _: str, stream: Stream) -> None:
@@ -265,7 +349,7 @@ class Expander:
         elif target in self.macros:
             known = self.macros[target]
             self._define(name, Macro(known.body, known.parameters, known.prefix))
-        elif target and target != name:
+        elif target and target != name and (not self.in_style or styles.is_known(target)):
             # Papers save a built-in command in order to restyle it; running that would loop.
             self._define(name, Macro([target]))
             self.aliased.add(target)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sotakit.readers.builder import citation_mark, reference_mark, squeeze
 from sotakit.readers.latex import vocabulary
+from sotakit.readers.latex.colours import is_white
 from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tokens import PROTECTED, RESTORE, Environment, Group, Node, source_text
 from sotakit.readers.latex.vocabulary import SIGNATURES, SYMBOLS
@@ -19,9 +20,28 @@ _ROW_SPACING = re.compile(r"\s*-?\s*[\d.]*\s*(?:pt|em|ex|mm|cm|in|bp|\\\w+)\s*")
 _DINGBATS = {"51": "✓", "52": "✓", "53": "✗", "54": "✗", "55": "✗", "56": "✗"}
 _NAMES_BY_PREFIX = {"tab": "Table ", "tbl": "Table ", "fig": "Figure ", "sec": "Section ", "app": "Appendix "}
 
+# Marks among the parts of a line, which `typeset` resolves.
+_APART, _WHITE, _NOT_WHITE = "\ue01a", "\ue01b", "\ue01c"
+_MARKS = re.compile("[\ue01a-\ue01c]")
+_APART_FROM_DIGIT = re.compile(rf"{_APART}(?=[{_WHITE}{_NOT_WHITE}]?\.?\d)")
+_WHITE_TEXT = re.compile(f"{_WHITE}[^{_WHITE}{_NOT_WHITE}]*{_NOT_WHITE}")
+_FILLER = rf"{_WHITE}[^a-zA-Z{_WHITE}{_NOT_WHITE}]{{0,20}}{_NOT_WHITE}"
+_WHITE_PADDING = re.compile(rf"(?<=\d){_FILLER}|{_FILLER}(?={_APART}?[-−+]?\.?\d)")
+_SPACE_IN_NUMBER = re.compile(r"(?<=\d)\s+(?=\.\d)|(?<=\d\.)\s+(?=\d)")
+_LEADING_SIGN = re.compile(r"^(\s*[-+−])\s+(?=\.?\d|$)")
 
-def typeset(parts: list[str]) -> str:
+
+def _resolved(text: str, on_white: bool) -> str:
+    if _WHITE in text:
+        text = (_WHITE_TEXT if on_white else _WHITE_PADDING).sub("", text.replace(_NOT_WHITE + _WHITE, ""))
+    return _MARKS.sub("", _APART_FROM_DIGIT.sub(" ", text))
+
+
+def typeset(parts: list[str], *, on_white: bool = False) -> str:
+    """White text is left out where it pads a number, and wherever the background is known to be white."""
     text = "".join(parts)
+    if _APART in text or _WHITE in text or _NOT_WHITE in text:
+        text = _resolved(text, on_white)
     if "--" in text:
         text = text.replace("---", "—").replace("--", "–")
     if "`" in text or "''" in text:
@@ -29,8 +49,25 @@ def typeset(parts: list[str]) -> str:
     return text.translate(RESTORE) if not text.isascii() and PROTECTED.search(text) else text
 
 
-def finish(parts: list[str]) -> str:
-    return squeeze(typeset(parts))
+def finish(parts: list[str], *, on_white: bool = False) -> str:
+    return squeeze(typeset(parts, on_white=on_white))
+
+
+def _as_math(nodes: list[Node]) -> list[Node]:
+    """Math prints no spaces, so `- 8920` is a signed number. A command's argument may be, too."""
+    first = next((index for index, node in enumerate(nodes[:4]) if not _is_command(node)), None)
+    tight = [_SPACE_IN_NUMBER.sub("", node) if isinstance(node, str) and "." in node else node for node in nodes]
+    if first is not None:
+        node = tight[first]
+        if isinstance(node, str):
+            tight[first] = _LEADING_SIGN.sub(r"\1", node)
+        elif isinstance(node, Group):
+            tight[first] = Group(_as_math(node))
+    return tight
+
+
+def _is_command(node: Node) -> bool:
+    return isinstance(node, str) and node[0] == "\\"
 
 
 def is_plain(nodes: list[Node]) -> bool:
@@ -44,7 +81,8 @@ class Inline:
     def __init__(self) -> None:
         self.parts: list[str] = []
         self.handlers = _HANDLERS
-        self.bold = self.marked = self.shaded = False
+        self.bold = self.marked = self.shaded = self.has_white = False
+        self.in_math = self.in_white = False
 
     def write(self, nodes: list[Node]) -> None:
         stream = Stream(nodes)
@@ -68,6 +106,23 @@ class Inline:
                 stack.extend(reversed(stream.arguments(SIGNATURES[node])))
             elif stack:
                 self._skip_lengths(stream)
+                if self.last_character().isdigit():  # whatever the command does, it adds no digit to this number
+                    self.parts.append(_APART)
+
+    def last_character(self) -> str:
+        for part in self.parts[:-6:-1]:
+            if part and part not in (_APART, _WHITE, _NOT_WHITE):
+                return part[-1]
+        return " "
+
+    def math(self, _: str, stream: Stream) -> None:
+        self.in_math = not self.in_math
+        stack = stream.stack
+        if self.in_math and stack and isinstance(first := stack[-1], str):
+            ahead = stack[:-5:-1]
+            if "$" in ahead and (first[0] == "\\" or " " in first or "\n" in first):
+                length = ahead.index("$")
+                stack[len(stack) - length :] = _as_math(ahead[:length])[::-1]
 
     @staticmethod
     def _skip_lengths(stream: Stream) -> None:
@@ -113,15 +168,20 @@ class Inline:
         """AP_{50} becomes AP50, but a script never fuses with the number or word before it."""
         script = Inline()
         script.write(stream.argument())
-        text = finish(script.parts)
-        before = next((part[-1] for part in self.parts[:-6:-1] if part), " ")
+        text = _LEADING_SIGN.sub(r"\1", finish(script.parts))
+        if self.parts and self.parts[-1] == _APART:
+            self.parts.pop()
+        before = self.last_character()
+        is_number = text.removeprefix(".")[:1].isdigit()
         if command in ("^", "\\textsuperscript"):
-            joint = "^" if text[:1].isalnum() or (text[:1] in ("-", "+") and before == "0") else ""
-        elif text[:1].isdigit():
+            joint = "^" if is_number or text[:1].isalnum() or (text[:1] in ("-", "+") and before == "0") else ""
+        elif is_number:
             joint = "" if before.isalpha() else "_"
         else:
             joint = "_" if text[:1].isalpha() else ""
         self.parts.append(joint + text)
+        if text[-1:].isalnum():
+            self.parts.append(_APART)
 
     def fraction(self, _: str, stream: Stream) -> None:
         above, below = Group(stream.argument()), Group(stream.argument())
@@ -147,19 +207,49 @@ class Inline:
     def underline(self, _: str, stream: Stream) -> None:
         self.marked = True
 
-    def colour(self, _: str, stream: Stream) -> None:
-        stream.option()
-        name = source_text(stream.argument()).lower()
-        self.marked = self.marked or not any(plain in name for plain in ("black", "gray", "grey"))
+    def colour(self, command: str, stream: Stream) -> None:
+        model, name = source_text(stream.option()), source_text(stream.argument())
+        white = is_white(model, name)
+        if not white:
+            self.marked = self.marked or not any(plain in name.lower() for plain in ("black", "gray", "grey"))
+        if white != self.in_white:
+            self._write_in_other_colour(self._up_to_next_colour(stream) if command == "\\color" else stream.argument())
+
+    @staticmethod
+    def _up_to_next_colour(stream: Stream) -> list[Node]:
+        nodes: list[Node] = []
+        while stream.stack and stream.stack[-1] not in ("\\color", "\\normalcolor"):
+            nodes.append(stream.stack.pop())
+        return nodes
+
+    def _write_in_other_colour(self, nodes: list[Node]) -> None:
+        opening, closing = (_NOT_WHITE, _WHITE) if self.in_white else (_WHITE, _NOT_WHITE)
+        self.has_white, self.in_white = True, not self.in_white
+        self.parts.append(opening)
+        self.write(nodes)
+        self.parts.append(closing)
+        self.in_white = not self.in_white
+
+    def transparent(self, _: str, stream: Stream) -> None:
+        if not source_text(stream.argument()).strip("0."):
+            stream.argument()
 
     def shade(self, _: str, stream: Stream) -> None:
-        stream.option()
-        self.shaded = source_text(stream.argument()).lower() not in ("white", "ffffff")
+        self.shaded = not is_white(source_text(stream.option()), source_text(stream.argument()))
 
     def sized(self, _: str, stream: Stream) -> None:
         """Small print after a number is its spread or its gain, not more digits."""
-        if self.parts and self.parts[-1][-1:].isdigit():
+        if self.last_character().isdigit():
             self.parts.append(" ")
+
+    def moved(self, command: str, stream: Stream) -> None:
+        """Nor is raised or shrunk print."""
+        text = stream.arguments(SIGNATURES[command])
+        if self.last_character().isdigit():
+            self.parts.append(_APART)
+        self.write(text)
+        if self.last_character().isdigit():
+            self.parts.append(_APART)
 
 
 def text_of(nodes: list[Node]) -> str:
@@ -204,7 +294,10 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("^", "_", "\\textsuperscript", "\\textsubscript"), Inline.script),
     **dict.fromkeys(("\\frac", "\\dfrac", "\\tfrac", "\\nicefrac", "\\sfrac"), Inline.fraction),
     **dict.fromkeys(("\\hspace", "\\hskip", "\\par", "\\item"), Inline.space),
-    **dict.fromkeys(("\\tiny", "\\scriptsize", "\\footnotesize", "\\small", "\\scriptstyle"), Inline.sized),
+    **dict.fromkeys(vocabulary.SIZES, Inline.sized),
+    **dict.fromkeys(("\\scalebox", "\\raisebox"), Inline.moved),
+    "$": Inline.math,
+    "\\texttransparent": Inline.transparent,
     "\\\\": Inline.line_break,
     "\\ding": Inline.dingbat,
 }

@@ -13,6 +13,7 @@ _XPARSE_ARGUMENT = re.compile(r"[msoO]")
 @dataclass(slots=True)
 class Parameter:
     default: list[Node] | None = None  # set for an optional argument
+    is_star: bool = False
     until: str | None = None  # set for an argument that \def ends with a delimiter
 
 
@@ -27,11 +28,11 @@ class Macro:
         if not self.parameters:
             return self.body
         if self.prefix:
-            _take_until(stream, self.prefix)
+            take_until(stream, self.prefix)
         return _substitute(self.body, [_read_argument(stream, parameter) for parameter in self.parameters])
 
 
-def _take_until(stream: Stream, delimiter: str) -> list[Node] | None:
+def take_until(stream: Stream, delimiter: str) -> list[Node] | None:
     stack = stream.stack
     for index in range(len(stack) - 1, max(-1, len(stack) - _DELIMITER_LOOKAHEAD), -1):
         node = stack[index]
@@ -44,11 +45,13 @@ def _take_until(stream: Stream, delimiter: str) -> list[Node] | None:
 
 
 def _read_argument(stream: Stream, parameter: Parameter) -> list[Node]:
+    if parameter.is_star:
+        return ["\\BooleanTrue"] if stream.skip("*") else []
     if parameter.default is not None:
         given = stream.option()
         return parameter.default if given is None else given
     if parameter.until:
-        return _take_until(stream, parameter.until) or []
+        return take_until(stream, parameter.until) or []
     return stream.argument()
 
 
@@ -87,7 +90,9 @@ def read_document_command(stream: Stream) -> tuple[str, Macro]:
     parameters: list[Parameter] = []
     for node in stream.argument():
         if isinstance(node, str):
-            parameters += [Parameter(None if kind == "m" else []) for kind in _XPARSE_ARGUMENT.findall(node)]
+            parameters += [
+                Parameter(None if kind == "m" else [], kind == "s") for kind in _XPARSE_ARGUMENT.findall(node)
+            ]
         elif parameters and parameters[-1].default is not None:
             parameters[-1].default = node
     return name, Macro(stream.argument(), parameters)
@@ -119,7 +124,7 @@ def read_newenvironment(stream: Stream) -> tuple[str, Macro, Macro]:
 
 def simplified(macro: Macro) -> Macro:
     """Bodies that reach into TeX's internals cannot be run here; keep what they mean for the text."""
-    commands = set(_commands_in(macro.body))
+    commands = set(commands_in(macro.body))
     if "\\noalign" in commands and "\\hrule" in commands:
         return Macro(["\\hline"], macro.parameters)
     if "\\@startsection" in commands:
@@ -133,11 +138,11 @@ def simplified(macro: Macro) -> Macro:
     return macro
 
 
-def _commands_in(nodes: list[Node]) -> list[str]:
+def commands_in(nodes: list[Node]) -> list[str]:
     found: list[str] = []
     for node in nodes:
         if not isinstance(node, str):
-            found += _commands_in(node)
+            found += commands_in(node)
         elif node[0] == "\\":
             found.append(node)
     return found

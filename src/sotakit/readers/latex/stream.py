@@ -71,17 +71,17 @@ class Stream:
             return [node[0]]
         return [node]
 
-    def option(self) -> list[Node] | None:
+    def option(self, reach: int = _OPTION_LOOKAHEAD) -> list[Node] | None:
         stack = self.stack
         start = self._ahead()
         if start < 0 or stack[start] != "[":
             return None
-        for index in range(start - 1, max(-1, start - _OPTION_LOOKAHEAD), -1):
+        for index in range(start - 1, max(-1, start - reach), -1):
             if stack[index] == "]":
                 content = stack[index + 1 : start][::-1]
                 del stack[index:]
                 return content
-            if stack[index] == "&":
+            if stack[index] == "&" and reach == _OPTION_LOOKAHEAD:
                 break
         return None
 

@@ -1,22 +1,34 @@
 """Turns a tabular environment into a grid of cells."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 from sotakit.paper import Cell, Table
+from sotakit.paper.numbers import cell_values
 from sotakit.readers import limits
 from sotakit.readers.headers import mark_headers
+from sotakit.readers.latex.colours import is_white
+from sotakit.readers.latex.columns import Columns, ColumnTypes, read_columns
+from sotakit.readers.latex.grid_keys import GridKeys, Style, nicematrix_keys, tabularray_keys
 from sotakit.readers.latex.inline import Inline, body_of, finish, is_plain, skip_row_spacing, text_of
+from sotakit.readers.latex.keys import read_keys
+from sotakit.readers.latex.macros import commands_in, take_until
 from sotakit.readers.latex.stream import Stream
-from sotakit.readers.latex.tokens import Environment, Node, source_text
-from sotakit.readers.latex.vocabulary import FULL_RULES, ROW_ENDS, SIGNATURES
+from sotakit.readers.latex.tokens import Environment, Group, Node, source_text
+from sotakit.readers.latex.vocabulary import BACKGROUNDS, FULL_RULES, ROW_ENDS, SIGNATURES, TABULARRAYS
 
 _LONGTABLE_PARTS = frozenset({"\\endfirsthead", "\\endhead", "\\endfoot", "\\endlastfoot"})
-_GRID_COMMANDS = FULL_RULES | ROW_ENDS | _LONGTABLE_PARTS | {"&", "\\caption", "\\label", "\\rowcolor"}
+_ROW_COMMANDS = frozenset({"\\rowcolor", "\\RowStyle", "\\SetRow", "\\rowfont"})
+_CAPTIONS = frozenset({"\\caption", "\\tablecaption"})
+_GRID_COMMANDS = FULL_RULES | ROW_ENDS | _LONGTABLE_PARTS | _ROW_COMMANDS | _CAPTIONS | {"&", "\\label", "\\tablehead"}
+_BLOCK_SIZE = re.compile(r"(\d{0,3}|\*)\s*-\s*(\d{0,3}|\*)")
+_BLOCK_FORMAT = re.compile(r"\s*<\s*")
 _COUNT = re.compile(r"-?\d{1,6}")
 _TRIM_WITH_WIDTH = re.compile(r"\s*\([lr]{1,2}\s*")
 _DECIMAL = re.compile(r"\d+\.\d")
-_FUSED = re.compile(r"(\d{1,3})\.(\d{2,8})\.(\d{1,4})")
+_FUSED = re.compile(r"(\d{0,3})\.(\d{1,8})\.(\d{1,4})( ?%)?")
 _SIUNITX_SPREAD = re.compile(r"(?<=\d) ?\+- ?(?=\d)")
 
 
@@ -24,7 +36,7 @@ _SIUNITX_SPREAD = re.compile(r"(?<=\d) ?\+- ?(?=\d)")
 class _Row:
     cells: list[list[Node]] = field(default_factory=lambda: [[]])
     ruled: bool = False
-    shaded: bool = False
+    style: Style = field(default_factory=Style)
 
 
 class _CellWriter(Inline):
@@ -47,10 +59,24 @@ class _CellWriter(Inline):
         stream.option()
 
     def set_cell(self, _: str, stream: Stream) -> None:
-        spans = dict(re.findall(r"([rc])\s*=\s*(\d{1,3})", source_text(stream.option())))
-        self.rowspan = max(1, int(spans.get("r", 1)))
-        self.covers = max(1, int(spans.get("c", 1)))
-        stream.group()
+        style = Style()
+        style.add(f"{source_text(stream.option())} {source_text(stream.group())}")
+        self.restyle(style)
+
+    def restyle(self, style: Style) -> None:
+        self.rowspan = style.rowspan if style.rowspan > 1 else self.rowspan
+        self.covers = max(self.covers, style.colspan)
+        self.bold, self.shaded = self.bold or style.bold, self.shaded or style.shaded
+
+    def block(self, _: str, stream: Stream) -> None:
+        """nicematrix's `\\Block[options]{rows-columns}<format>{text}`; a size that is left open runs to the edge."""
+        style = Style()
+        style.add(source_text(stream.option()))
+        if size := _BLOCK_SIZE.fullmatch(source_text(stream.argument())):
+            style.rowspan, style.colspan = (int(n) if n.isdigit() else limits.COLUMN_SPAN for n in size.groups())
+        if stream.skip_pattern(_BLOCK_FORMAT):
+            style.add(source_text(take_until(stream, ">")))
+        self.restyle(style)
 
     def partial_rule(self, _: str, stream: Stream) -> None:
         stream.arguments("op")
@@ -66,6 +92,7 @@ _CELL_HANDLERS = Inline().handlers | {
     "\\multirow": _CellWriter.multirow,
     "\\multirowcell": _CellWriter.multirow,
     "\\SetCell": _CellWriter.set_cell,
+    "\\Block": _CellWriter.block,
     "\\cmidrule": _CellWriter.partial_rule,
 }
 
@@ -93,10 +120,13 @@ def _split_rows(body: list[Node], table: Table) -> list[_Row]:
             stream.arguments(SIGNATURES.get(node, ""))
             row.ruled = True
         elif node == "\\rowcolor":
-            stream.option()
-            row.shaded = source_text(stream.argument()).lower() not in ("white", "ffffff")
+            row.style.shaded = not is_white(source_text(stream.option()), source_text(stream.argument()))
             stream.arguments("oo" if stream.stack[-1:] == ["["] else "")
-        elif node == "\\caption":
+        elif node in _ROW_COMMANDS:
+            row.style.add(f"{source_text(stream.option())} {source_text(stream.argument())}")
+        elif node == "\\tablehead":
+            stream.stack += ["\\tabularnewline", *reversed(stream.argument())]
+        elif node in _CAPTIONS:
             stream.arguments("so")
             caption = stream.argument()
             table.caption = table.caption or text_of(caption)
@@ -125,36 +155,57 @@ def _kept_apart(parts: list[str]) -> list[str]:
 def _mend(text: str) -> str:
     """Where the ± of `92.9±0.3` was cut from the source, `92.90.3` is two numbers with equal decimals."""
     if fused := _FUSED.fullmatch(text):
-        whole, middle, last = fused.groups()
-        if len(middle) == len(last) + 1:
-            return f"{whole}.{middle[:-1]} {middle[-1]}.{last}"
+        whole, middle, last, percent = fused.groups("")
+        if whole and len(middle) == len(last) + 1:
+            return f"{whole}.{middle[:-1]} {middle[-1]}.{last}{percent}"
+        if not whole and len(middle) == len(last):
+            return f".{middle} .{last}{percent}"
     return _SIUNITX_SPREAD.sub(" ± ", text) if "+-" in text else text
 
 
-def _cells(rows: list[_Row], table: Table) -> None:
+def _joined(cells: list[Cell], joints: dict[int, str]) -> list[Cell]:
+    """One cell for a number that is set in two columns, aligned at its point or its ±."""
+    joined = cells[:1]
+    for cell in cells[1:]:
+        last = joined[-1]
+        joint = " " if last.text[-1] == "±" or cell.text == "±" else joints.get(cell.col)
+        if joint and last.text[-1] in "0123456789±" and cell.text[0] in "0123456789.±" and cell.colspan == 1:
+            last.text += joint + cell.text
+        else:
+            joined.append(cell)
+    return joined
+
+
+def _cells(rows: list[_Row], table: Table, columns: Columns, keys: GridKeys, on_white: Callable[[], bool]) -> None:
     index = 0
     ruled = False
     plain = _CellWriter()
-    for row in rows:
+    width = max(len(row.cells) for row in rows)
+    for place, row in enumerate(rows):
         col = 0
-        before = len(table.cells)
+        cells: list[Cell] = []
         for nodes in row.cells:
-            if is_plain(nodes):
+            style = keys.styles.get((place, col)) if keys.styles else None
+            if is_plain(nodes) and not style:
                 writer, text = plain, finish(nodes)  # type: ignore[arg-type]
             else:
                 writer = _CellWriter()
                 writer.write(nodes)
-                text = finish(_kept_apart(writer.parts))
-            if text:
+                if style:
+                    writer.restyle(style)
+                text = finish(_kept_apart(writer.parts), on_white=writer.has_white and on_white())
+            if text and (col not in columns.hidden or writer.colspan > 1):
                 limits.check_cell(index, col)
-                width = max(writer.colspan, writer.covers)
-                cell = Cell(_mend(text), index, col, writer.rowspan, width, bold=writer.bold, marked=writer.marked)
-                cell.shaded = writer.shaded or row.shaded
-                table.cells.append(cell)
+                span = max(writer.colspan, min(writer.covers, width - col))
+                cell = Cell(_mend(text), index, col, writer.rowspan, span, marked=writer.marked)
+                cell.bold, cell.shaded = writer.bold or row.style.bold, writer.shaded or row.style.shaded
+                cells.append(cell)
             col += writer.colspan
-        ruled = ruled or row.ruled
-        if len(table.cells) > before or len(row.cells) > 1:
-            table.rules += [index] * ruled
+        table.cells += _joined(cells, columns.joints)
+        ruled = ruled or row.ruled or place in keys.rules
+        if cells or len(row.cells) > 1:
+            if ruled:
+                table.rules.append(index)
             index, ruled = index + 1, False
 
 
@@ -170,13 +221,61 @@ def _settle_rowspans(table: Table) -> None:
                 filled.add((row, cell.col))
                 cell.row, cell.rowspan, row = min(cell.row, row), cell.rowspan + 1, row + step
     table.cells.sort(key=lambda cell: (cell.row, cell.col))
+    _finish_rowspans(table, filled)
 
 
-def read_tabular(environment: Environment) -> Table:
+def _finish_rowspans(table: Table, filled: set[tuple[int, int]]) -> None:
+    """A label whose span stops a row or two short of the next rule or label was miscounted, and prints the same."""
+    labels = [cell for cell in table.cells if cell.rowspan > 1 and cell.row > 0 and not cell_values(cell.text)]
+    starts = {(cell.row, cell.col) for cell in labels}
+    rules = set(table.rules)
+    for cell in labels:
+        for row in range(cell.row + cell.rowspan, cell.row + cell.rowspan + 3):
+            if row in rules or (row, cell.col) in starts:
+                cell.rowspan = row - cell.row
+                break
+            if (row, cell.col) in filled or (row, cell.col + cell.colspan) not in filled:
+                break
+
+
+def _without_code(body: list[Node]) -> tuple[list[Node], list[Node]]:
+    """A NiceTabular's rows, and the code that paints their background."""
+    start = body.index("\\Body") + 1 if "\\Body" in body else 0
+    end = body.index("\\CodeAfter") if "\\CodeAfter" in body else len(body)
+    return body[start:end], body[:start]
+
+
+def _caption_keys(arguments: list[Node], table: Table) -> None:
+    if "[" in arguments:
+        keys = read_keys(Stream(arguments[arguments.index("[") :]).option())
+        table.caption = text_of(keys.get("caption", []))
+        if source_text(keys.get("label")) not in ("", "none"):
+            table.labels.append(source_text(keys["label"]))
+
+
+def read_tabular(environment: Environment, types: ColumnTypes, head: list[Node], striped: bool) -> Table:
+    """`head` holds rows that were declared before the environment. `striped` says that `\\rowcolors` is in force."""
     table = Table("", [])
-    rows = _split_rows(body_of(environment), table)
-    _cells(rows, table)
+    body = body_of(environment)
+    arguments = environment[: len(environment) - len(body)]
+    specification: list[Node] = next((node for node in reversed(arguments) if isinstance(node, Group)), [])
+    code: list[Node] = []
+    is_nice, is_tabularray = environment.name.startswith("Nice"), environment.name in TABULARRAYS
+    if is_nice or is_tabularray:
+        _caption_keys(arguments, table)
+        body, code = _without_code(body)
+    rows = _split_rows([*head, "\\tabularnewline", *body] if head else body, table)
+    height = len(rows) if len(rows[-1].cells) > 1 else len(rows) - 1
+    size = height, max(len(row.cells) for row in rows)
+    keys = tabularray_keys(specification, *size) if is_tabularray else nicematrix_keys(code, *size)
+    columns = Columns() if is_tabularray else read_columns(specification, types)
+    on_white = cache(lambda: not (striped or is_nice or is_tabularray or _has_background(environment, types)))
+    _cells(rows, table, columns, keys, on_white)
     if table.cells:
         _settle_rowspans(table)
         mark_headers(table)
     return table
+
+
+def _has_background(environment: Environment, types: ColumnTypes) -> bool:
+    return not BACKGROUNDS.isdisjoint(commands_in([environment, *map(Group, types.values())]))

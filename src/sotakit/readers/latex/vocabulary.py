@@ -40,8 +40,11 @@ SYMBOLS = (
     checkmark=✓ Checkmark=✓ CheckmarkBold=✓ cmark=✓ surd=✓ xmark=✗ XSolidBrush=✗ XSolid=✗ copyright=© textregistered=®
     texttrademark=™ ss=ß o=ø O=Ø l=ł L=Ł ae=æ AE=Æ oe=œ aa=å AA=Å i=i j=j LaTeX=LaTeX TeX=TeX eg=e.g. ie=i.e. etc=etc.
     vs=vs. wrt=w.r.t. onedot=. log=log exp=exp min=min max=max sin=sin cos=cos tanh=tanh arg=arg""")
-    | _each(", ; : > quad qquad space enspace thinspace hfill hfil newline linebreak and And AND tabularnewline", " ")
-    | {"\\ ": " ", "\\\n": " ", "\\\t": " ", "\\etal": "et al.", "~": " ", "$": "", "&": " "}
+    | _each("quad qquad space enspace hfill hfil newline linebreak and And AND tabularnewline", " ")
+    | _each(", ; : > thinspace nobreakspace", "\u2009")  # these may group a number's digits
+    | _each("! / - @ relax xspace", "")
+    | _each("cdotp centerdot textperiodcentered", "·")
+    | {"\\ ": " ", "\\\n": " ", "\\\t": " ", "\\etal": "et al.", "~": "\u00a0", "$": "", "&": " "}
 )
 
 ACCENTS = _pairs(
@@ -59,27 +62,39 @@ SIGNATURES = (
         theoremstyle pdfinfo typeout setcitestyle IEEEauthorblockA IEEEauthorblockN IEEEmembership inst cortext
         icmlkeywords printAffiliationsAndNotice icmlcorrespondingauthor fancyhead fancyfoot markright todo setlist
         hyphenation enlargethispage fontfamily fontshape setminted tcbset newgeometry geometry lstinputlisting
-        tikz cline cdashline hhline Xhline hlineB noalign SetTblrInner pagerange""",
+        tikz cline cdashline hhline Xhline hlineB noalign SetTblrInner pagerange TblrNote tabularnote
+        tablenotemark sethlcolor
+        setulcolor pagecolor doublerulesepcolor pgfkeys pgfqkeys pgfset rowfont SetColumn SetHline SetVline tikzmark
+        SetTblrOuter NiceMatrixOptions tabletail tablelasttail tablelasthead tablewidth tabletypesize tablecolumns
+        transparent deleted DIFdel DIFdelFL""",
         "som",
     )
     | _each(
         """setlength addtolength setcounter addtocounter settowidth fontsize markboth icmlauthor icmlaffiliation
         icmlsetsymbol rule colorlet numberwithin SetKwInOut lstdefinestyle DeclareCaptionStyle floatname tablestyle
-        Xcline clineB DeclareUnicodeCharacter newunicodechar""",
+        Xcline clineB DeclareUnicodeCharacter newunicodechar pgfmathsetlength
+        extractcolorspec csvstyle""",
         "somm",
     )
     | _each("definecolor addcontentsline crefname Crefname specialrule rowcolors DeclarePairedDelimiter", "sommm")
     | _each(
-        "footnotemark addlinespace toprule midrule bottomrule hdashline pagebreak nolinebreak printbibliography", "o"
+        "footnotemark addlinespace toprule midrule bottomrule hdashline pagebreak nolinebreak printbibliography",
+        "o",
     )
     | _each(
         """vskip kern mkern tabcolsep looseness itemsep parskip parindent baselineskip hrule vrule penalty
         arrayrulewidth abovedisplayskip belowdisplayskip fboxsep raise lower extrarowheight""",
         "d",
     )
-    | _each("textcolor colorbox href rotatebox foreignlanguage hyperlink hypertarget adjustbox textattachfile", "omt")
+    | _each("sout st xout textst cancel bcancel xcancel", "g")  # struck out
+    | _each("tmark tcbox added Hline", "o")
+    | _each("replaced cancelto", "otm")
+    | _each(
+        "textcolor colorbox href rotatebox foreignlanguage hyperlink hypertarget adjustbox textattachfile",
+        "omt",
+    )
     | _each("makebox framebox hyperref makecell thead shortstack rothead stackanchor mbox smash acl", "soot")
-    | _each("resizebox fcolorbox", "smmt")
+    | _each("resizebox fcolorbox", "somomt")
     | _each("scalebox raisebox", "moot")
     | _each("diagbox backslashbox slashbox", "ott")
     | {
@@ -97,6 +112,8 @@ SIGNATURES = (
         "\\hbox": "d",
         "\\tablenum": "ot",
         "\\num": "ot",
+        "\\pgfmathprintnumber": "ot",
+        "\\convertcolorspec": "mmmm",
         "\\numprint": "ot",
         "\\SI": "ott",
         "\\qty": "ott",
@@ -117,8 +134,17 @@ BOLD = _commands(
     "textbf bf bfseries mathbf boldsymbol bm pmb boldmath bold mathbold textBF mathbfit fontseries contour"
 )
 UNDERLINES = _commands("underline uline ul uuline")
-COLOURS = _commands("textcolor color")
-FULL_RULES = _commands("hline toprule midrule bottomrule botrule specialrule Xhline hlineB hdashline hhline")
+COLOURS = _commands("textcolor mathcolor color")
+SIZES = _commands("tiny scriptsize footnotesize small scriptstyle")
+CAPTIONS = _commands("caption captionof subcaption tbl captionabove captionbelow topcaption bottomcaption tablecaption")
+PICTURES = _commands("includegraphics includesvg includepdf epsfig")
+BACKGROUNDS = _commands("cellcolor rowcolor rowcolors columncolor colorbox fcolorbox tcbox")
+# The reader's own commands, which no source can spell.
+SET_FORMAT = "\\set format"
+COMPUTED = "⁇"  # stands for a number that TeX would work out
+FULL_RULES = _commands(
+    "hline toprule midrule bottomrule botrule specialrule Xhline hlineB hdashline hhline Hline startdata"
+)
 ROW_ENDS = _commands("\\ tabularnewline cr")
 
 # A paper may restyle these, but they keep their meaning.
@@ -133,6 +159,7 @@ STRUCTURAL = (
     | ROW_ENDS
 )
 
+TABULARRAYS = frozenset({"tblr", "longtblr", "talltblr", "booktabs", "longtabs", "talltabs"})
 TABULARS = {
     "tabular": "om",
     "tabular*": "mom",
@@ -142,13 +169,17 @@ TABULARS = {
     "longtable": "om",
     "longtable*": "om",
     "supertabular": "m",
+    "supertabular*": "mm",
+    "mpsupertabular": "m",
     "xtabular": "m",
+    "xtabular*": "mm",
+    "mpxtabular": "m",
+    "deluxetable": "om",
+    "deluxetable*": "om",
     "NiceTabular": "omo",
     "NiceTabular*": "momo",
     "NiceTabularX": "momo",
-    "tblr": "om",
-    "longtblr": "om",
-    "talltblr": "om",
+    **dict.fromkeys(TABULARRAYS, "om"),
     "tabu": "",
     "longtabu": "",
 }
@@ -162,6 +193,7 @@ FLOATS = {
     )
     for name in names.split()
 }
+OTHER_FLOATS = frozenset({"algorithm", "algorithm*", "listing", "listing*", "procedure"})
 DRAWINGS = frozenset({"tikzpicture", "pgfpicture", "picture", "pspicture", "axis", "overpic", "forest", "tikzcd"})
 SKIPPED_ENVIRONMENTS = DRAWINGS | {"icmlauthorlist", "IEEEbiography", "IEEEbiographynophoto"}
 ENVIRONMENT_SIGNATURES = {
