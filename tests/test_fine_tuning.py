@@ -1,6 +1,8 @@
 """Needs the finetune extra. The base model is made here, with random weights, so that nothing is downloaded."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from conftest import EXAMPLES
@@ -116,3 +118,32 @@ def test_a_folder_that_is_no_model_is_named(train, tmp_path):
     with pytest.raises(SotakitError, match="cannot be loaded"):
         train(model=EXAMPLES)
     assert not (tmp_path / "out/training.json").exists()
+
+
+def test_activations_are_recomputed_without_a_deprecated_call(base, recwarn):
+    from sotakit.training.llm.base_model import load_model
+    from sotakit.training.llm.lora import recompute_activations
+
+    recompute_activations(model := load_model(str(base), "none"))
+    assert not [warning for warning in recwarn if "checkpointing" in str(warning.message)]
+    assert model.is_gradient_checkpointing
+
+
+def test_a_gpu_that_only_emulates_bfloat16_trains_in_float32(monkeypatch, caplog):
+    from sotakit.training.llm import base_model
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation)
+    monkeypatch.setattr(base_model, "load_weights", lambda base, **arguments: arguments)
+    assert (base_model.load_model("any", "none")["dtype"], "Ampere" in caplog.text) == (torch.float32, True)
+
+
+def test_a_mistral_model_with_its_own_tokenizer_file_keeps_its_chat_template(base, tmp_path):
+    from sotakit.training.llm.base_model import load_tokenizer
+
+    data = Path(pytest.importorskip("mistral_common").__file__).parent / "data"
+    folder = shutil.copytree(base, tmp_path / "mistral")
+    shutil.copy(next(data.glob("tekken*.json")), folder / "tekken.json")
+    config = json.loads((folder / "config.json").read_text()) | {"model_type": "mistral"}
+    (folder / "config.json").write_text(json.dumps(config))
+    assert load_tokenizer(str(folder)).chat_template == CHAT

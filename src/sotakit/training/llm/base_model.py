@@ -1,6 +1,7 @@
 """Loads the model that is fine-tuned. Its weights must be safetensors, and none of its own code is run."""
 
 import importlib.util
+import logging
 from typing import Any
 
 import torch
@@ -9,19 +10,30 @@ import transformers
 from sotakit.errors import SotakitError
 from sotakit.training.pretrained import loading
 
+log = logging.getLogger("sotakit")
+
 
 def load_tokenizer(base: str) -> Any:
     with loading(base):
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+        # Mistral's own tokenizer, which would be preferred where there is one, has no chat template.
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False, mistral_format=False)
     if not tokenizer.chat_template:
         raise SotakitError(f"{base}: has no chat template. Give an instruction-tuned model.")
     return tokenizer
 
 
+def _gpu_dtype() -> torch.dtype:
+    """With emulated bfloat16, attention would build its whole matrix: gigabytes for one long prompt."""
+    if torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.bfloat16
+    log.warning("this GPU has no bfloat16, which needs Ampere or later; training in float32 is slower and larger")
+    return torch.float32
+
+
 def load_model(base: str, quantize: str) -> Any:
     """On the first GPU if there is one."""
     has_gpu = torch.cuda.is_available()
-    dtype = torch.bfloat16 if has_gpu and torch.cuda.is_bf16_supported() else torch.float32
+    dtype = _gpu_dtype() if has_gpu else torch.float32
     arguments: dict[str, Any] = {"dtype": dtype, "device_map": {"": 0 if has_gpu else "cpu"}}
     if quantize == "4bit" or (quantize == "auto" and has_gpu):
         if importlib.util.find_spec("bitsandbytes") is None:

@@ -70,7 +70,10 @@ def _tune_into(out: Path, instructions: InstructionSet, corpus: list[Example], j
 
 def tune(folders: list[Path], out: Path, options: TuningOptions, tables: TablesModel, jobs: int | None) -> None:
     if (preset := preset_for(options.model)).hosted and preset.prices:
-        raise SotakitError(f"{options.model}: is trained at its host. Give --jsonl FILE, and upload that file there.")
+        raise SotakitError(
+            f"{options.model}: its weights are OpenAI's, which no longer offers self-serve fine-tuning. Name an open "
+            "model. Give --jsonl FILE to write the examples in the usual chat format, for training elsewhere."
+        )
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "peft"))):
         raise SotakitError(
             "fine-tuning needs torch, transformers and peft. In a checkout, run: pip install '.[finetune]'. "

@@ -48,13 +48,19 @@ def _batches(count: int, options: TuningOptions) -> list[list[int]]:
     return batches[: options.max_steps]
 
 
+def recompute_activations(model: Any) -> None:
+    """Trades time for memory. transformers 5 has renamed the method."""
+    enable = getattr(model, "activation_checkpointing_enable", None) or model.gradient_checkpointing_enable
+    enable({"use_reentrant": False})
+
+
 class Tuner:
     def __init__(self, base: str, options: TuningOptions, checkpoint: Path) -> None:
         self.options = options
         self.tokenizer = load_tokenizer(base)
         model = load_model(base, options.quantize)
         if model.device.type == "cuda":
-            model.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+            recompute_activations(model)
         torch.manual_seed(options.seed)
         lora = LoraConfig(
             r=options.rank, lora_alpha=2 * options.rank, target_modules="all-linear", task_type="CAUSAL_LM"
