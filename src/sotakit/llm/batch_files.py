@@ -104,13 +104,14 @@ class RepliesFile:
 
 def _check_replaceable(path: Path) -> None:
     """With the two flags mixed up, replies that were paid for would be overwritten."""
-    if path.is_dir():
-        raise SotakitError(f"{path}: is a folder. Give --requests the name of a file.")
+    if not path.exists():
+        return
     if path.is_file():
         with path.open("rb") as file:
             first = file.readline()
-        if first and not _is_request(_parsed(first)):
-            raise SotakitError(f"{path}: exists and is not a file of requests. Give --requests another name.")
+        if not first or _is_request(_parsed(first)):
+            return
+    raise SotakitError(f"{path}: exists and is not a file of requests. Give --requests another name.")
 
 
 class FileBackend:
