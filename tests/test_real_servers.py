@@ -7,11 +7,16 @@ import json
 import os
 import subprocess
 import zipfile
+from contextlib import closing
 
 import pytest
 from conftest import EXAMPLES, TAGGER_PAPER, command, document, only, write
 
 import sotakit
+from sotakit.llm.connection import Connection
+from sotakit.llm.endpoint import Endpoint
+from sotakit.llm.presets import Preset
+from sotakit.llm.probe import probe
 
 SMALL = {"context_tokens": 200, "reply_tokens": 120, "prompt": "zero-shot"}
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -60,12 +65,16 @@ def test_extract_score_and_submit(served, tmp_path):
 
 
 def test_the_prompted_tagger(served, tmp_path):
-    """With the shipped prompt, so small a model lists the prompt's own examples, so this one dictates the answer."""
-    dictation = 'Repeat this exactly: {"entities": [{"label": "Dataset", "text": "{{ text }}"}]}'
-    write(tmp_path, {"a.txt": "SQuAD", "dictation.j2": dictation})
-    options = served | {"prompt": tmp_path / "dictation.j2", "reply_tokens": 60, "window": 2048}
-    (tagged,) = sotakit.tag(tmp_path / "a.txt", **options)
-    assert [(entity.start, entity.end, entity.text) for entity in tagged.entities] == [(0, 5, "SQuAD")]
+    """Under a schema the JSON comes indented, at some 25 tokens an entity, so the reply needs this much room."""
+    text = "We fine-tune BERT on SQuAD."
+    (tagged,) = sotakit.tag(write(tmp_path, {"a.txt": text}) / "a.txt", **served, reply_tokens=300)
+    assert (tagged.error, bool(tagged.entities)) == (None, True)
+    assert all(text[entity.start : entity.end] == entity.text for entity in tagged.entities)
+
+
+def test_the_server_tells_its_window(served):
+    with closing(Connection(Endpoint(served["base_url"], None))) as connection:
+        assert probe(connection, Preset(name=served["model"]), served["model"]).window == 2048
 
 
 def test_an_unknown_model_stops_the_run(served, tmp_path):
