@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from fake_server import FakeServer, paper_of, results, row
+from fake_server import FakeBatches, FakeServer, paper_of, results, row
 from hypothesis import settings
 
 import sotakit
@@ -97,6 +97,12 @@ def server():
     started = FakeServer()
     yield started
     started.close()
+
+
+@pytest.fixture
+def batches(server):
+    server.reply = read_off
+    return FakeBatches(server)
 
 
 @pytest.fixture

@@ -4,15 +4,9 @@ import json
 
 import pytest
 from conftest import generated_papers, read_off, statuses
-from fake_server import FakeBatches, Raw, error
+from fake_server import Raw, error
 
 from sotakit.llm.tokens import estimate
-
-
-@pytest.fixture
-def batches(server):
-    server.reply = read_off
-    return FakeBatches(server)
 
 
 @pytest.fixture

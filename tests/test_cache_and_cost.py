@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import TAGGER_PAPER, command, generated_papers, only, read_off, statuses, write
-from fake_server import FakeBatches, FakeServer, completion, error, paper_of, prompt_of
+from fake_server import FakeServer, completion, error, paper_of, prompt_of
 
 from sotakit import Run, SotakitError
 from sotakit.llm.cache import Cache
@@ -97,12 +97,6 @@ def test_max_cost_stops_before_the_limit_and_a_higher_one_goes_on(prompted, serv
 def test_cheap_replies_free_what_was_held_for_them(prompted, server, tmp_path):
     server.reply = read_off
     assert statuses(prompted(generated_papers(tmp_path / "in", 10), model="gpt-4o", max_cost=0.06)) == ["results"] * 10
-
-
-@pytest.fixture
-def batches(server):
-    server.reply = read_off
-    return FakeBatches(server)
 
 
 @pytest.fixture
