@@ -9,9 +9,9 @@ from publishing import NASTY, NASTY_TEX, decide, ner_paper, on, run_of
 
 import sotakit
 from sotakit import SotakitError
-from sotakit.leaderboards.names import Keys
 from sotakit.leaderboards.scale import outliers
 from sotakit.names.directions import by_name
+from sotakit.names.identity import KEYS, with_acronyms
 
 ITEMS = r"\bibitem{old} Ada Brook. 2016. OldNet. arXiv:1603.01234. \bibitem{mid} Mia Noor. 2018. MidNet."
 OLD, MID = r"OldNet~\cite{old}", r"MidNet~\cite{mid}"
@@ -83,7 +83,7 @@ def test_a_row_that_adds_to_another_belongs_to_the_same_work(tmp_path):
     ],
 )
 def test_spellings_merge(field, names):
-    assert len(set(map(Keys(field, names), names))) == 1
+    assert len(set(map(with_acronyms(KEYS[field], names), names))) == 1
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_spellings_merge(field, names):
     ],
 )
 def test_variants_stay_apart(field, names):
-    assert len(set(map(Keys(field, names), names))) == len(names)
+    assert len(set(map(with_acronyms(KEYS[field], names), names))) == len(names)
 
 
 def test_directions_by_name():

@@ -138,3 +138,31 @@ def test_no_number_is_reported_unless_it_stands_at_its_evidence(claimed):
 )
 def test_a_name_loses_citations_and_marks_but_keeps_other_brackets(header, name):
     assert tidy(header) == name
+
+
+@pytest.mark.parametrize(
+    ("said", "named"),
+    [
+        (("HumanEval+", "Pass@1"), ("HumanEval+", "Pass@1")),
+        (("humaneval", "pass@1"), ("HumanEval", "Pass@1")),
+        (("RefCOCO testA", "Acc."), ("RefCOCO testA", "Accuracy")),
+        (("RefCOCO+ test A", "Acc. (%)↑"), ("RefCOCO+ testA", "Accuracy")),
+        (("MNLI", "F-measure"), ("MultiNLI", "F1")),
+    ],
+)
+def test_a_claim_is_given_only_another_spelling_of_its_own_names(said, named):
+    listed = [("HumanEval", "Pass@1"), ("RefCOCO+ testA", "Accuracy"), ("MultiNLI", "F1")]
+    claim = Namer(Catalogue([Benchmark("Task", *names, 3, None) for names in listed], {}))(Claim("Task", *said, "1"))
+    assert (claim.dataset, claim.metric) == named
+
+
+@pytest.mark.parametrize(("dataset", "col"), [("HumanEval", 2), ("HumanEval Plus", 1), ("AIME 2024", 4), ("MNLI", 5)])
+def test_equal_numbers_are_told_apart_by_the_identity_of_their_headers(dataset, col):
+    source = document(
+        r"""\begin{table}\caption{Accuracy.}\begin{tabular}{lccccc}
+Model & HumanEval+ & HumanEval & AIME25 & AIME24 & MultiNLI \\ Old~\cite{old} & 70.1 & 60.2 & 9.5 & 8.5 & 7.5 \\
+NewNet (ours) & 80.5 & 80.5 & 80.5 & 80.5 & 80.5 \end{tabular}\end{table}"""
+    )
+    paper = build(read_latex(source, "main.tex", PackedSource({})), "toy")
+    claim = Claim("Task", dataset, "Accuracy", "80.5", "NewNet", from_outside=True)
+    assert Grounder(paper, dict.fromkeys(View(paper).sites, 0.0), NAMER).ground([claim])[0].evidence.col == col

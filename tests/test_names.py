@@ -53,11 +53,12 @@ APART = {
     "|AIME 2025|SQuAD|SQuAD 1.1|SQuAD 11|SQuAD 2.0|CIFAR-10|CIFAR-100|Set5|5|V* Bench|VBench|ImageNet-1K|ImageNet-21K"
     "|COCO test|COCO test-dev|COCO val|CoNLL 2003 (German)|CoNLL 2003 (English)|LiveCodeBench v5|LiveCodeBench v6|?|%",
     "metric": "Accuracy|Top-1 Accuracy|Top-5 Accuracy|Top-1 Error|Pass@1|Pass@10|Pass@100|F1|Macro F1|Micro F1|F0.5|AP"
-    "|AP50|AP75|mAP|IoU|mIoU|Score|text-to-video R@1|video-to-text R@1|Win Rate|LC Win Rate|RMSE (m)"
-    "|RMSE (mm)|?",
-    "system": "Llama 2|Llama 2 7B|Llama 2 70B|Llama 27B|Llama 2 7B Chat|Qwen2.5-7B|Qwen2-57B|Qwen1.5B|Qwen15B|o1|o1-mini"
-    "|o1-1217|GPT-4|GPT-4o|DeepSeek-V3|DeepSeek-R1|Heron|Heron + memory|Heron w/ memory|Heron w/o memory|Heron++|Ours"
-    "|+ memory|- memory|Smith et al. (2019)|Smith et al. (2020)|[3]|[4]",
+    "|AP50|AP75|mAP|IoU|mIoU|Score|text-to-video R@1|video-to-text R@1|Win Rate|LC Win Rate"
+    "|RMSE (m)|RMSE (mm)|?",
+    "system": "Llama 2|Llama 2 7B|Llama 2 70B|Llama 27B|Llama 2 7B Chat|Qwen2.5-7B|Qwen2-57B|Qwen1.5B|Qwen15B|o1"
+    "|o1-mini|o1-1217|GPT-4|GPT-4o|DeepSeek-V3|DeepSeek-R1|Heron"
+    "|Heron + memory|Heron w/ memory|Heron w/o memory|Heron++"
+    "|Ours|+ memory|- memory|Smith et al. (2019)|Smith et al. (2020)|[3]|[4]",
     "setting": "0-shot|5-shot|25-shot|5-shot CoT|CoT|w/o CoT|1% labels|10% labels|10 labels|×2|×4|t=1|t=-1"
     "|5-way 1-shot",
     "split": "test|val|test-dev|test-std|testA|testB|train|minival",

@@ -14,6 +14,7 @@ METRIC_WORD = re.compile(
     )(?![a-z])""",
     re.VERBOSE,
 )
+# A feature of stored bundles, and so frozen. Everything else asks `sotakit.names.directions`.
 LOWER_IS_BETTER = re.compile(
     r"↓|(?<![a-z])(?:err|error|loss|perplexity|ppl|rmse|mse|mae|mape|mpjpe|fid|fvd|lpips|wer|cer|eer|nll|bpc|bpd|epe"
     r"|ade|fde|nme|rel|distance|cd|params?|g?flops|time|latency)(?![a-z])",

@@ -1,4 +1,7 @@
-"""How names are compared: `CIFAR-10`, `Cifar10` and `CIFAR 10` have one key."""
+"""The words of names, for the table model's features. Bundles store hashes of `key`, so it must not change.
+
+It drops signs such as `+`. To tell whether two names are the same, use `sotakit.names`.
+"""
 
 import itertools
 import re

@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from sotakit.catalogue.words import key
+from sotakit.catalogue import FIELDS
 from sotakit.extractors.grounding import result_id
+from sotakit.names import Benchmarks
 from sotakit.paper import Result
 from sotakit.paper.numbers import first_value
 
@@ -13,7 +14,7 @@ _TRUST = ("exact", "rescaled", "elsewhere", "missing")
 
 
 def _names(result: Result) -> tuple[str, ...]:
-    return tuple(key(name) or name for name in (result.task, result.dataset, result.metric))
+    return tuple(Benchmarks.load().key_of(field)(getattr(result, field)) for field in FIELDS)
 
 
 @dataclass(slots=True)

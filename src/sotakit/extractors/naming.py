@@ -1,65 +1,69 @@
-"""Gives a claim the catalogue's names where they fit, and leaves its own words where none does."""
+"""Gives a claim the catalogue's spellings of its names, and leaves its own words where the catalogue has none."""
 
-import re
+from collections import defaultdict
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 
-from sotakit.catalogue import Catalogue, Field
-from sotakit.catalogue.words import key
+from sotakit.catalogue import Benchmark, Catalogue, Field, Triple
+from sotakit.catalogue.words import key as letters_of
 from sotakit.extractors.claim import Claim
-
-_FILLER = re.compile(r"^the | (?:data ?set|benchmark|corpus|task|score)$|\s?\(%\)|\s?[↑↓]", re.IGNORECASE)
-_ACRONYM = re.compile(r"(.+?) \(([^()]+)\)")
-
-
-@lru_cache(maxsize=5_000)
-def loose_keys(name: str) -> frozenset[str]:
-    """`Word Error Rate (WER)` answers to either half, but `CoNLL 2003 (German)` only to the whole."""
-    keys = {key(name), key(_FILLER.sub("", name))}
-    if match := _ACRONYM.fullmatch(name):
-        initials = "".join(word[0] for word in re.split(r"[\s-]+", match[1]) if word)
-        if key(initials) == key(match[2]):
-            keys |= {key(match[1]), key(match[2])}
-    return frozenset(keys - {""})
+from sotakit.names import Benchmarks
+from sotakit.names.identity import forms
 
 
 class Namer:
-    def __init__(self, catalogue: Catalogue) -> None:
+    """It only ever gives another spelling of the same name, by the identity of `sotakit.names`."""
+
+    def __init__(self, catalogue: Catalogue, benchmarks: Benchmarks | None = None) -> None:
         self.catalogue = catalogue
-        self._loose: dict[Field, dict[str, str]] = {}
+        self.benchmarks = benchmarks or Benchmarks.load()
+        self._by_key: dict[Field, dict[str, list[str]]] = {}
+
+    def _keys(self, field: Field, name: str) -> list[str]:
+        """`Word Error Rate (WER)` answers to either half."""
+        return [self.benchmarks.key_of(field)(form) for form in forms(name)]
+
+    def _spellings(self, field: Field, name: str) -> list[str]:
+        """The catalogue's: the name as it is, then with other case and punctuation, then the most used."""
+        if field not in self._by_key:
+            by_key = defaultdict(list)
+            for known in self.catalogue.names[field].names:
+                for key in self._keys(field, known):
+                    by_key[key].append(known)
+            self._by_key[field] = by_key
+        found = [known for key in self._keys(field, name) for known in self._by_key[field].get(key, ())]
+        return sorted(found, key=lambda known: (known != name, letters_of(known) != letters_of(name)))
 
     def _known(self, field: Field, name: str) -> str:
-        names = self.catalogue.names[field]
-        if name in names.number:
-            return name
-        if spellings := names.spellings(name):
-            return spellings[0]
-        if field not in self._loose:
-            self._loose[field] = {found: known for known in reversed(names.names) for found in loose_keys(known)}
-        loose = self._loose[field]
-        return next(
-            (loose[found] for found in sorted(loose_keys(name), key=lambda k: (-len(k), k)) if found in loose), name
-        )
+        return next(iter(self._spellings(field, name)), name)
 
     def __call__(self, claim: Claim) -> Claim:
         task, dataset, metric = (" ".join(name.split()) for name in (claim.task, claim.dataset, claim.metric))
         if (task, dataset, metric) not in self.catalogue.number:
-            task, dataset = self._known("task", task), self._known("dataset", dataset)
-            task, dataset, metric = self._on_board(task, dataset, metric) or (
-                task,
-                dataset,
-                self._known("metric", metric),
-            )
+            task = self._known("task", task)
+            on_board = self._on_board(task, dataset, metric)
+            task, dataset, metric = on_board or (task, self._known("dataset", dataset), self._known("metric", metric))
         return replace(claim, task=task, dataset=dataset, metric=metric)
 
-    def _on_board(self, task: str, dataset: str, metric: str) -> tuple[str, str, str] | None:
-        """The spelling that this task's leaderboard on this dataset uses for the metric."""
-        board = [entry for entry in self.catalogue.on_dataset.get(key(dataset), ()) if entry.task == task]
-        wanted = loose_keys(metric)
+    @cached_property
+    def _boards(self) -> dict[tuple[str, str], list[Benchmark]]:
+        boards = defaultdict(list)
+        for entry in sorted(self.catalogue.benchmarks, key=lambda entry: -entry.papers):
+            boards[entry.task, entry.dataset].append(entry)
+        return boards
+
+    def _on_board(self, task: str, dataset: str, metric: str) -> Triple | None:
+        """The spellings that this task's leaderboard uses for the dataset and the metric."""
+        board = [
+            entry for known in self._spellings("dataset", dataset) for entry in self._boards.get((task, known), ())
+        ]
+        board.sort(key=lambda entry: -entry.papers)
+        wanted = set(self._keys("metric", metric))
         for entry in board:
-            if wanted & loose_keys(entry.metric):
+            if wanted.intersection(self._keys("metric", entry.metric)):
                 return entry.triple
         for entry in board:
-            if wanted.intersection(map(key, self.catalogue.other_spellings("metric", entry.metric))):
+            others = self.catalogue.other_spellings("metric", entry.metric)
+            if wanted.intersection(map(self.benchmarks.key_of("metric"), others)):
                 return entry.triple
         return None

@@ -13,8 +13,8 @@ from pydantic import BeforeValidator, StringConstraints
 
 from sotakit.catalogue import FIELDS, Field
 from sotakit.definitions import Definition, load_definition, nearest
-from sotakit.leaderboards.names import Keys
 from sotakit.names.directions import Direction
+from sotakit.names.identity import KEYS, metric_key
 from sotakit.runs import Run
 from sotakit.runs.reviews import stored_decisions
 
@@ -67,7 +67,7 @@ class Aliases(Definition):
         tables: list[tuple[str, Field, set[str]]] = [(field, field, found[field]) for field in FIELDS]
         tables.append(("direction", "metric", {self.name("metric", name) for name in found["metric"]}))
         for table, field, names in tables:
-            key = Keys(field, ())
+            key = KEYS[field]
             keys = set(map(key, names))
             yield from (f"[{table}] {old}{nearest(old, names)}" for old in getattr(self, table) if key(old) not in keys)
         papers = {paper for run in runs for paper in run.answers}
@@ -75,16 +75,15 @@ class Aliases(Definition):
 
     @cached_property
     def _by_key(self) -> dict[tuple[Field, str], str]:
-        return {(f, Keys(f, ())(old)): new for f in FIELDS for old, new in getattr(self, f).items()}
+        return {(f, KEYS[f](old)): new for f in FIELDS for old, new in getattr(self, f).items()}
 
     def name(self, field: Field, name: str) -> str:
         """An alias also covers the spellings of its name."""
         listed: dict[str, str] = getattr(self, field)
-        return listed.get(name) or self._by_key.get((field, Keys(field, ())(name)), name) if listed else name
+        return listed.get(name) or self._by_key.get((field, KEYS[field](name)), name) if listed else name
 
     def direction_of(self, metric: str) -> Direction | None:
-        key = Keys("metric", ())
-        return next((direction for name, direction in self.direction.items() if key(name) == key(metric)), None)
+        return next((way for name, way in self.direction.items() if metric_key(name) == metric_key(metric)), None)
 
     def renamed(self, record: dict[str, Any]) -> dict[str, Any]:
         facts = self.papers.get(record["paper"], PaperFacts()).model_dump(exclude_none=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sotakit.catalogue import FIELDS
-from sotakit.catalogue.words import tidy, words
+from sotakit.catalogue.words import words
 from sotakit.leaderboards.aliases import Aliases
-from sotakit.leaderboards.names import Keys
 from sotakit.leaderboards.quotes import Quote
 from sotakit.leaderboards.scale import on_one_scale, outliers
+from sotakit.names import Benchmarks, identity
 from sotakit.names.directions import by_arrow, by_name
 
 Board = dict[str, Any]
@@ -51,7 +51,7 @@ class _Row:
 
 def system_key(model: str | None, paper: str) -> tuple[str, ...]:
     """`Ours` or `baseline` is another system in every paper."""
-    name = "".join(re.findall(r"[^\W_]|\+", tidy(model or "").casefold()))
+    name = identity.system_key(model or "")
     return (name, paper) if _NO_NAME.match(model or "") else (name,)
 
 
@@ -113,16 +113,20 @@ def _board(quotes: list[Quote], aliases: Aliases) -> Board:
     return {str(field): name for field, name in names.items()} | {**about, "rows": rows}
 
 
-def _passes(names: set[str], wanted: str, keys: Keys) -> bool:
+def _phrase(name: str) -> str:
+    return f" {' '.join(words(name.replace('+', ' plus ')))} "
+
+
+def _passes(names: set[str], wanted: str, keys: identity.Key) -> bool:
     """By spelling variant, or as whole words of a longer name: CIFAR-10 finds no CIFAR-100."""
-    phrase = f" {' '.join(words(wanted))} "
-    return any(keys(name) == keys(wanted) or phrase in f" {' '.join(words(name))} " for name in names)
+    return any(keys(name) == keys(wanted) or _phrase(wanted) in _phrase(name) for name in names)
 
 
 def boards_of(quotes: Iterable[Quote], aliases: Aliases, filters: dict[str, str | None]) -> list[Board]:
     """Those of most papers first."""
     quotes = list(quotes)
-    keys = {field: Keys(field, (quote.names[field] for quote in quotes)) for field in FIELDS}
+    key_of = Benchmarks.load().key_of
+    keys = {field: identity.with_acronyms(key_of(field), (quote.names[field] for quote in quotes)) for field in FIELDS}
     known = {field: {name: keys[field](name) for name in {q.names[field] for q in quotes}} for field in FIELDS}
     grouped: dict[tuple[str, ...], list[Quote]] = defaultdict(list)
     for quote in quotes:

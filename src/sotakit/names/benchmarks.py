@@ -10,7 +10,7 @@ from pathlib import Path
 from sotakit.files import AnyPath
 from sotakit.names.benchmark import Benchmark, Source, Sources
 from sotakit.names.directions import Direction, by_arrow, by_name
-from sotakit.names.identity import dataset_key, forms, metric_key
+from sotakit.names.identity import KEYS, Key, dataset_key, forms, metric_key
 from sotakit.names.mentions import MentionFinder
 from sotakit.resources import shipped
 
@@ -71,6 +71,10 @@ class Benchmarks:
         """`dataset_key`, by which `MultiNLI` also equals `MNLI`."""
         found = self.find(name)
         return dataset_key(found.name if found else name)
+
+    def key_of(self, facet: str) -> Key:
+        """The identity of a facet's names: of a task, dataset, subset, split, metric, setting or system."""
+        return self.key if facet == "dataset" else KEYS[facet]
 
     def task_of(self, name: str) -> str | None:
         found = self.find(name)

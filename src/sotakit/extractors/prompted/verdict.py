@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 
-from sotakit.catalogue.words import key
+from sotakit.catalogue import FIELDS
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
@@ -24,7 +24,7 @@ def _claim(said: Said) -> Claim:
 
 def _ballot(claim: Claim, namer: Namer) -> Hashable:
     named, number = namer(claim), first_value(claim.score or "")
-    return *(key(name) or name for name in (named.task, named.dataset, named.metric)), number and number.value
+    return *(namer.benchmarks.key_of(field)(getattr(named, field)) for field in FIELDS), number and number.value
 
 
 def vote(samples: list[list[Said]], namer: Namer, warnings: list[str]) -> list[Claim]:
