@@ -22,13 +22,19 @@ def score(
     min_confidence: float | None = None,
     raw: bool = False,
     as_printed: bool = False,
-) -> dict[str, float]:
-    """The official measures and whole-tuple F1, in percent, of a run, a submission folder or a zip."""
+) -> dict[str, Any]:
+    """The official measures and whole-tuple F1, in percent, of a run, a submission folder or a zip.
+
+    If `gold` is a .jsonl file of table labels: the `own` and `whole` measures of a run or of its .jsonl export.
+    """
     from sotakit.scoring.scorer import score_path
     from sotakit.scoring.selection import Selection
+    from sotakit.scoring.table_labels import is_jsonl
+    from sotakit.scoring.table_scorer import score_against_labels
 
     check_options(min_confidence=min_confidence)
-    return score_path(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw, as_printed))
+    scorer = score_against_labels if is_jsonl(Path(gold)) else score_path
+    return scorer(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw, as_printed))
 
 
 def submit(
@@ -56,7 +62,7 @@ def compare(
     gold: AnyPath,
     *,
     baseline: Run | AnyPath | None = None,
-    measure: str = "OVERALL_EXACT_f1",
+    measure: str | None = None,
     resamples: int = 1000,
     seed: int = 0,
     rouge: bool = False,
@@ -66,7 +72,10 @@ def compare(
     bundle: AnyPath | None = None,
     out: AnyPath | Iterable[AnyPath] = (),
 ) -> dict[str, Any]:
-    """Compares runs and submissions on the papers they share. Each file of `out` gets the format of its ending."""
+    """Compares runs and submissions on the papers they share. Each file of `out` gets the format of its ending.
+
+    `measure` is by default OVERALL_EXACT_f1, or own_f1_by_paper if `gold` is a .jsonl file of table labels.
+    """
     from sotakit.experiments.comparison import Statistics, compare_paths
     from sotakit.output.comparison_formats import format_of, write_comparison
     from sotakit.scoring.selection import Selection
@@ -79,7 +88,7 @@ def compare(
         None if baseline is None else Path(baseline),
         Selection(min_confidence, scored_only, raw),
         tables_model(bundle).catalogue,
-        Statistics(measure, resamples, seed, rouge),
+        Statistics.for_gold(Path(gold), measure, resamples, seed, rouge=rouge),
     )
     for path in files:
         write_comparison(comparison, path)

@@ -37,7 +37,10 @@ OneRun = Annotated[Path, typer.Argument(metavar="RUN", help="A folder made by `e
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders made by `extract`.")]
 AliasFile = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Your own names, directions and dates.")]
 ReviewedOnly = Annotated[bool, typer.Option("--reviewed-only", help="Only results that a review has confirmed.")]
-Gold = Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of <id>/annotations.json or .txt.")]
+Gold = Annotated[
+    Path,
+    typer.Option(metavar="PATH", help="A folder or zip of <id>/annotations.json or .txt, or a .jsonl of table labels."),
+]
 FillFailed = Annotated[str | None, typer.Option(metavar="unanswerable", help="What to submit for papers that failed.")]
 RunFolder = Annotated[Path | None, typer.Option(metavar="RUN", help="The run's folder; by default, under runs/.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Discard the run at --out and start afresh.")]

@@ -15,7 +15,9 @@ def compare(
     baseline: Annotated[
         Path | None, typer.Option(metavar="RUN", help="The run to test the others against; by default the first.")
     ] = None,
-    measure: Annotated[str, typer.Option(metavar="NAME", help="The measure to lead with.")] = "OVERALL_EXACT_f1",
+    measure: Annotated[
+        str | None, typer.Option(metavar="NAME", help="To lead with; by default OVERALL_EXACT_f1, or own_f1_by_paper.")
+    ] = None,
     resamples: Annotated[int, typer.Option(metavar="N", help="For the intervals and tests.")] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", help="For the resamples.")] = 0,
     rouge: Annotated[bool, typer.Option("--rouge", help="Also compute ROUGE, which is slow.")] = False,

@@ -16,13 +16,16 @@ def score(
     as_printed: AsPrinted = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score against gold: the shared task's measures, and whole-tuple F1."""
+    """Score against gold: the shared task's measures, and whole-tuple F1, or those of table labels."""
     from sotakit.output import terminal
+    from sotakit.output.label_tables import label_tables
 
     scores = api.score(
         source, gold, scored_only=scored_only, min_confidence=min_confidence, raw=raw, as_printed=as_printed
     )
     if as_json:
         print_json(scores)
+    elif "own" in scores:
+        terminal.print_tables(terminal.console(), label_tables(scores))
     else:
         terminal.print_scores(terminal.console(), scores)

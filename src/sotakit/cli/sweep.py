@@ -10,7 +10,7 @@ from sotakit.cli.common import SOME_FAILED, ArxivUrl, AsJson, FillFailed, Jobs, 
 def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The papers, the gold and the grid.")],
     papers: Annotated[Path | None, typer.Option("--input", metavar="DIR", help="Instead of the file's input.")] = None,
-    gold: Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of the file's gold.")] = None,
+    gold: Annotated[Path | None, typer.Option(metavar="PATH", help="Instead of the file's gold.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Instead of the file's out.")] = None,
     base_url: Annotated[list[str] | None, typer.Option(metavar="URL", help="Instead of the file's base_url.")] = None,
     sample: Annotated[int | None, typer.Option(metavar="N", help="Instead of the file's sample.")] = None,

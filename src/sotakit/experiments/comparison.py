@@ -12,12 +12,12 @@ from sotakit.catalogue import Catalogue
 from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
 from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, usage_of
-from sotakit.readers.annotations import Annotation, read_annotations
-from sotakit.scoring.measures import Counts, measure_names, measures_of, whole_tuples
-from sotakit.scoring.mistakes import KINDS, mistakes
-from sotakit.scoring.scorer import paper_counts
+from sotakit.experiments.gold import Gold, read_gold, seen_and_unseen
+from sotakit.scoring.measures import Counts, Measures, measure_names, measures_of
 from sotakit.scoring.selection import Selection
 from sotakit.scoring.significance import LEVEL, bootstrap, holm, interval, paired_p_values
+from sotakit.scoring.table_labels import is_jsonl
+from sotakit.scoring.table_measures import WIDTH, table_measures_of
 
 Record = dict[str, Any]
 
@@ -28,67 +28,84 @@ _SHOWN_SETTINGS = ("extractor", "model", "context", "prompt")
 
 @dataclass(frozen=True, slots=True)
 class Statistics:
-    measure: str = "OVERALL_EXACT_f1"
+    measure: str
     resamples: int = 1000
     seed: int = 0
     rouge: bool = False
+    of_tables: bool = False  # whether the gold is table labels
 
-    def __post_init__(self) -> None:
-        if self.measure not in (names := measure_names(rouge=self.rouge)):
+    @classmethod
+    def for_gold(
+        cls, gold: Path, measure: str | None, resamples: int = 1000, seed: int = 0, *, rouge: bool = False
+    ) -> "Statistics":
+        usual = "own_f1_by_paper" if is_jsonl(gold) else "OVERALL_EXACT_f1"
+        return cls(usual if measure is None else measure, resamples, seed, rouge, is_jsonl(gold))
+
+    @property
+    def measures(self) -> Measures:
+        return table_measures_of if self.of_tables else measures_of
+
+    def value(self, counts: Counts) -> float:
+        """The leading measure of counts by paper."""
+        return float(self.measures(counts.sum(0))[self.measure])
+
+    def draws(self, systems: Sequence[Counts]) -> list[dict[str, Counts]]:
+        return bootstrap(systems, self.resamples, self.seed, self.measures)
+
+    def p_values(self, baseline: Counts, systems: Sequence[Counts]) -> list[dict[str, float]]:
+        return paired_p_values(baseline, systems, self.resamples, self.seed, self.measures)
+
+    def _check_measure(self) -> None:
+        if self.of_tables:
+            if self.measure not in (names := list(table_measures_of(np.zeros(WIDTH)))):
+                raise SotakitError(f"{self.measure!r} is no measure of table labels. Give one of {', '.join(names)}.")
+            if self.rouge:
+                raise SotakitError("table labels have no text for ROUGE. Leave out --rouge.")
+        elif self.measure not in (names := measure_names(rouge=self.rouge)):
             if self.measure in measure_names(rouge=True):
                 raise SotakitError(f"the measure {self.measure} needs ROUGE. Add --rouge.")
             raise SotakitError(
                 f"{self.measure!r} is not a measure{nearest(self.measure, names)}. "
                 "Give one of the names in `sotakit score --json`, such as TUPLE_f1."
             )
+
+    def __post_init__(self) -> None:
+        self._check_measure()
         if not FEWEST_RESAMPLES <= self.resamples <= MOST_RESAMPLES:
             raise SotakitError(f"--resamples is {self.resamples}. Give {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}.")
         if self.seed < 0:
             raise SotakitError(f"--seed is {self.seed}. Give 0 or more.")
 
 
-def counts_for(contestant: Contestant, gold: dict[str, Annotation], papers: Sequence[str], *, rouge: bool) -> Counts:
+def counts_for(contestant: Contestant, gold: Gold, papers: Sequence[str], *, rouge: bool) -> Counts:
     """An attempt meets only one gold, so each of its papers is paired with that once."""
     each = []
     for attempt in contestant.attempts:
         new = [paper for paper in papers if (paper, rouge) not in attempt.counted]
-        counts = paper_counts([(gold[paper], attempt.answers[paper]) for paper in new], rouge=rouge)
+        counts = gold.counts(attempt.answers, new, rouge=rouge)
         attempt.counted.update(zip([(paper, rouge) for paper in new], counts, strict=True))
         each.append([attempt.counted[paper, rouge] for paper in papers])
     mean: Counts = np.mean(each, axis=0)
     return mean
 
 
-def _estimates(counts: Counts, draws: dict[str, Counts]) -> Record:
-    return {
-        name: dict(zip(("value", "low", "high"), (round(float(value), 2), *interval(draws[name])), strict=True))
-        for name, value in measures_of(counts.sum(0)).items()
-    }
-
-
-def _splits(gold: list[Annotation], catalogue: Catalogue) -> dict[str, list[int]]:
-    """A paper is unseen if the catalogue lacks any of its benchmarks. One without results is in neither split."""
-    known = {tuple(name.lower() for name in triple) for triple in catalogue.number}
-    splits: dict[str, list[int]] = {"seen": [], "unseen": []}
-    for place, annotation in enumerate(gold):
-        if triples := {tuple(name.strip().lower() for name in entry[:3]) for entry in annotation.entries}:
-            splits["seen" if triples <= known else "unseen"].append(place)
-    return splits
-
-
 class _Comparison:
-    def __init__(
-        self, contestants: list[Contestant], gold: dict[str, Annotation], papers: list[str], statistics: Statistics
-    ) -> None:
+    def __init__(self, contestants: list[Contestant], gold: Gold, papers: list[str], statistics: Statistics) -> None:
         self.contestants, self.gold, self.papers, self.statistics = contestants, gold, papers, statistics
         self.counts = [counts_for(contestant, gold, papers, rouge=statistics.rouge) for contestant in contestants]
-        self.draws = bootstrap(self.counts, statistics.resamples, statistics.seed)
+        self.draws = statistics.draws(self.counts)
+
+    def estimates(self, counts: Counts, draws: dict[str, Counts]) -> Record:
+        return {
+            name: dict(zip(("value", "low", "high"), (round(float(value), 2), *interval(draws[name])), strict=True))
+            for name, value in self.statistics.measures(counts.sum(0)).items()
+        }
 
     def on_part(self, rows: list[int]) -> list[Record | None]:
         if not rows:
             return [None] * len(self.counts)
         parts = [counts[rows] for counts in self.counts]
-        return list(map(_estimates, parts, bootstrap(parts, self.statistics.resamples, self.statistics.seed)))
+        return list(map(self.estimates, parts, self.statistics.draws(parts)))
 
     def tests(self, base: int) -> dict[int, Record]:
         """Each measure is corrected for the number of systems that are tested against the baseline."""
@@ -96,8 +113,8 @@ class _Comparison:
         if not others:
             return {}
         systems = [self.counts[place] for place in others]
-        p_values = paired_p_values(self.counts[base], systems, self.statistics.resamples, self.statistics.seed)
-        values = [measures_of(counts.sum(0)) for counts in self.counts]
+        p_values = self.statistics.p_values(self.counts[base], systems)
+        values = [self.statistics.measures(counts.sum(0)) for counts in self.counts]
         found: dict[int, Record] = {place: {} for place in others}
         for name in values[base]:
             raw = [by_measure[name] for by_measure in p_values]
@@ -117,27 +134,18 @@ class _Comparison:
         total: Counter[str] = Counter()
         for attempt in contestant.attempts:
             for paper in self.papers:
-                answer = attempt.answers[paper]
-                total.update(mistakes(self.gold[paper].entries, answer.entries if answer else []))
-        return {kind: round(total[kind] / len(contestant.attempts), 1) for kind in KINDS}
-
-    def _by_paper(self, place: int) -> Counts:
-        """The measure on each paper alone. Without gold tuples it would be 0 for all, so there it is the accuracy."""
-        values = measures_of(self.counts[place])
-        has_tuples = [bool(self.gold[paper].entries) for paper in self.papers]
-        return np.where(has_tuples, values[self.statistics.measure], values["CLASSIFY_GeneralAcc"])
+                total.update(self.gold.errors(paper, attempt.answers[paper]))
+        return {kind: round(float(count) / len(contestant.attempts), 1) for kind, count in total.items()}
 
     def _said(self, place: int, paper: str) -> Record:
-        answer = self.contestants[place].attempts[0].answers[paper]
-        status = "failed" if answer is None else "results" if answer.answerable else "unanswerable"
-        entries = answer.entries if answer else []
-        right = whole_tuples(entries) & whole_tuples(self.gold[paper].entries)
-        return {"status": status, "tuples": len(entries), "right": len(right)}
+        return self.gold.outcome(paper, self.contestants[place].attempts[0].answers[paper])
 
     def differing(self, place: int, base: int) -> list[Record]:
         """A gap weighs more on a paper with more tuples, as it does in the totals."""
-        ours, theirs = self._by_paper(place), self._by_paper(base)
-        sizes = np.array([len(self.gold[paper].entries) for paper in self.papers])
+        ours, theirs = (
+            self.gold.by_paper(self.counts[at], self.papers, self.statistics.measure) for at in (place, base)
+        )
+        sizes = np.array([self.gold.size(paper) for paper in self.papers])
         gaps = np.abs(ours - theirs) * np.maximum(sizes, 1)
         return [
             {
@@ -153,14 +161,14 @@ class _Comparison:
 
 def compare(
     contestants: list[Contestant],
-    gold: dict[str, Annotation],
+    gold: Gold,
     papers: list[str],
     catalogue: Catalogue,
     statistics: Statistics,
     base: int = 0,
 ) -> Record:
     comparison = _Comparison(contestants, gold, papers, statistics)
-    splits = _splits([gold[paper] for paper in papers], catalogue)
+    splits = seen_and_unseen(gold, papers, catalogue)
     on_split = {name: comparison.on_part(rows) for name, rows in splits.items()}
     tests = comparison.tests(base)
     runs = [
@@ -169,16 +177,19 @@ def compare(
             "paths": [str(attempt.path) for attempt in contestant.attempts],
             "settings": {name: contestant.attempts[0].settings.get(name) for name in _SHOWN_SETTINGS},
             "papers": len(contestant.papers),
-            "measures": _estimates(comparison.counts[place], comparison.draws[place]),
+            "measures": comparison.estimates(comparison.counts[place], comparison.draws[place]),
             "against_baseline": tests.get(place),
             **{name: found[place] for name, found in on_split.items()},
             "usage": usage_of(contestant, papers),
             "errors": comparison.errors(contestant),
             "differing_papers": comparison.differing(place, base),
+            **gold.further(comparison.counts[place].sum(0)),
         }
         for place, contestant in enumerate(contestants)
     ]
-    about = {"papers": len(papers), "gold_papers": len(gold), **{f"{n}_papers": len(r) for n, r in splits.items()}}
+    about: Record = {"papers": len(papers), "gold_papers": len(gold.papers)}
+    about |= {f"{name}_papers": len(rows) for name, rows in splits.items()}
+    about["gold"] = "tables" if statistics.of_tables else "tuples"
     method = {"measure": statistics.measure, "resamples": statistics.resamples, "seed": statistics.seed}
     return about | method | {"baseline": contestants[base].name, "notes": [], "runs": runs}
 
@@ -213,12 +224,17 @@ def compare_paths(
     if not paths:
         raise SotakitError("there is nothing to compare. Give runs or submissions.")
     names = distinct_names(paths)
-    base, gold = _place_of(baseline, paths, names), read_annotations(gold_path)
+    base, gold = _place_of(baseline, paths, names), read_gold(gold_path)
     contestants = [
         Contestant(name, [attempt_at(path, gold, selection)]) for name, path in zip(names, paths, strict=True)
     ]
     notes: list[str] = []
     papers = _shared_papers(contestants, notes)
+    for contestant in contestants:
+        if statistics.of_tables and (failed := usage_of(contestant, papers)["failed"]):
+            notes.append(
+                f"{contestant.name} failed on or lacks {failed:,.0f} labelled paper(s), which count as missed."
+            )
     if selection.raw:
         notes.append("Prompted runs are scored on their raw claims.")
     if selection.min_confidence is not None and any(c.attempts[0].tallies is None for c in contestants):

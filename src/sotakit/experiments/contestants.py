@@ -3,15 +3,13 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sotakit.experiments.gold import Answers, Gold
 from sotakit.paper import Answer
-from sotakit.readers.annotations import Annotation
 from sotakit.runs import Run
-from sotakit.runs.store import is_run
-from sotakit.scoring.scorer import predictions_of
 from sotakit.scoring.selection import Selection
 
 Tally = dict[str, float]
@@ -23,8 +21,8 @@ class Attempt:
 
     path: Path
     settings: dict[str, Any]
-    answers: dict[str, Annotation | None]  # by the gold's ids; None is a failure
-    tallies: dict[str, Tally] | None  # by the same ids; None for a submission, which tells nothing of its making
+    answers: Answers
+    tallies: dict[str, Tally] | None  # by the gold's ids; None for a submission, which tells nothing of its making
     counted: dict[tuple[str, bool], Any] = field(default_factory=dict, init=False, compare=False)  # see `counts_for`
 
 
@@ -63,19 +61,16 @@ def _groundings(answer: Answer, selection: Selection) -> Tally:
     return {"scores": len(stated), "not_in_paper": counts["missing"], "elsewhere": counts["elsewhere"]}
 
 
-def attempt_at(path: Path, gold: dict[str, Annotation], selection: Selection) -> Attempt:
-    """`--raw` applies to the prompted runs, and leaves the others as they are."""
-    if selection.raw and not (is_run(path) and Run(path).is_prompted):
-        selection = replace(selection, raw=False)
-    found = predictions_of(path, gold, selection)
-    if (run := found.run) is None:
-        return Attempt(path, {}, found.by_paper, None)
+def attempt_at(path: Path, gold: Gold, selection: Selection) -> Attempt:
+    answers, own_ids, run = gold.answers_at(path, selection)
+    if run is None:
+        return Attempt(path, {}, answers, None)
     calls, seconds = _calls_by_paper(run), run.info["usage"]["seconds"] / len(run.answers)
     tallies = {
         paper: {**calls.get(own, {}), **_groundings(run.answers[own], selection), "seconds": seconds}
-        for paper, own in found.own_ids.items()
+        for paper, own in own_ids.items()
     }
-    return Attempt(path, run.info["settings"], found.by_paper, tallies)
+    return Attempt(path, run.info["settings"], answers, tallies)
 
 
 def distinct_names(paths: Sequence[Path]) -> list[str]:
@@ -97,7 +92,7 @@ def usage_of(contestant: Contestant, papers: Sequence[str]) -> dict[str, float |
     attempts = contestant.attempts
     total: Tally = defaultdict(float)
     for tallies in filter(None, (attempt.tallies for attempt in attempts)):
-        for name, value in (item for paper in papers for item in tallies[paper].items()):
+        for name, value in (item for paper in papers for item in tallies.get(paper, {}).items()):
             total[name] += value / len(attempts)
     is_known = attempts[0].tallies is not None
     digits = {"calls": 1, "prompt_tokens": 1, "reply_tokens": 1, "seconds": 1, "model_seconds": 1, "cost": 6}

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from sotakit.output.figures import count, dollars, measure_label, p_value, percent, with_interval
+from sotakit.output.label_tables import VIEW_LABELS
 from sotakit.output.tables import Table
 
 Record = Mapping[str, Any]
 
 HEADLINE = ("OVERALL_EXACT_f1", "SCORE_EXACT_f1", "TUPLE_f1")
+_TABLES_HEADLINE = ("own_f1_by_paper", "own_f1", "whole_f1_by_paper")
 _RUNS_ABREAST = 4
 _Columns = dict[str, tuple[str, Callable[[Any], str]]]
 _FAULTS: _Columns = {
@@ -26,12 +28,18 @@ _COSTS: _Columns = {
 }
 
 
+def is_of_tables(comparison: Record) -> bool:
+    """Whether its gold is table labels."""
+    return comparison.get("gold") == "tables"
+
+
 def headline_measures(comparison: Record) -> list[str]:
-    return list(dict.fromkeys([comparison["measure"], *HEADLINE]))
+    return list(dict.fromkeys([comparison["measure"], *(_TABLES_HEADLINE if is_of_tables(comparison) else HEADLINE)]))
 
 
 def _summary(comparison: Record) -> Table:
-    names = list(dict.fromkeys([*headline_measures(comparison), "CLASSIFY_GeneralAcc"]))
+    last = "whole_f1" if is_of_tables(comparison) else "CLASSIFY_GeneralAcc"
+    names = list(dict.fromkeys([*headline_measures(comparison), last]))
     rows = [[run["name"], *(with_interval(run["measures"][name]) for name in names)] for run in comparison["runs"]]
     note = f"In percent, with 95% intervals from {comparison['resamples']:,} resamples of the papers."
     title = f"Scores on {comparison['papers']:,} of the gold's {comparison['gold_papers']:,} papers"
@@ -84,10 +92,19 @@ def _splits(comparison: Record) -> Table:
     return Table("Seen and unseen benchmarks", ["Run", *(f"{measure_label(n)}, {s}" for s, n in columns)], rows, note)
 
 
+def _calibration(comparison: Record) -> Table:
+    errors = {run["name"]: run["calibration_error"] for run in comparison["runs"]}
+    rows = [[name, *map(percent, e.values())] for name, e in errors.items() if e["whole"] is not None]
+    note = "The mean gap between the rows' probability and the share of them that is right. Lower is better."
+    return Table("Calibration error", ["Run", *VIEW_LABELS.values()], rows, note)
+
+
 def _errors(comparison: Record) -> Table:
     kinds = [kind.replace("_", " ").capitalize() for kind in comparison["runs"][0]["errors"]]
     rows = [[run["name"], *map(count, run["errors"].values())] for run in comparison["runs"]]
     note = "Whole tuples. A wrong number has the gold's three names; a wrong name has the gold's number."
+    if is_of_tables(comparison):
+        note = "Of the rows shown as the paper's own. A wrong row counts once, under what is wrong with it."
     return Table("Errors by kind", ["Run", *kinds], rows, note)
 
 
@@ -102,7 +119,10 @@ def _differing(comparison: Record) -> Table:
         for run in comparison["runs"]
         for paper in run["differing_papers"]
     ]
-    note = f"{measure_label(comparison['measure'])} on the paper alone, or accuracy if the gold has no tuples."
+    note = f"{measure_label(comparison['measure'])} on the paper alone"
+    note += (
+        "; the counts are of own scores." if is_of_tables(comparison) else ", or accuracy if the gold has no tuples."
+    )
     headers = ["Run", "Paper", "Gold tuples", "The run", comparison["baseline"]]
     return Table("Papers that differ most", headers, rows, note, 2)
 
@@ -121,7 +141,8 @@ def _every_measure(comparison: Record) -> Iterator[Table]:
 
 def comparison_tables(comparison: Record) -> list[Table]:
     """The summary comes first, and the long tables of every measure last."""
-    tables = [make(comparison) for make in (_summary, _tests, _faults, _costs, _splits, _errors, _differing)]
+    of_its_gold = _calibration if is_of_tables(comparison) else _splits
+    tables = [make(comparison) for make in (_summary, _tests, _faults, _costs, of_its_gold, _errors, _differing)]
     return [table for table in (*tables, *_every_measure(comparison)) if table.rows]
 
 
@@ -136,6 +157,7 @@ def flat_rows(comparison: Record) -> list[list[object]]:
             **run["usage"],
             **run["errors"],
         }
+        record |= {f"{view}_calibration_error": error for view, error in run.get("calibration_error", {}).items()}
         for name, estimate in run["measures"].items():
             test = (run["against_baseline"] or {}).get(name, {})
             record |= {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}

@@ -1,6 +1,6 @@
 """A sweep's ranking, effects and forecast as tables for people."""
 
-from sotakit.output.comparison_tables import Record
+from sotakit.output.comparison_tables import Record, is_of_tables
 from sotakit.output.figures import UNKNOWN, count, dollars, measure_label, p_value, with_interval
 from sotakit.output.tables import Table
 
@@ -9,16 +9,17 @@ def _ranking(summary: Record) -> Table:
     comparison = summary["comparison"]
     measure, compared = comparison["measure"], {run["name"]: run for run in comparison["runs"]}
     has_repeats = any(len(row["repeats"]) > 1 for row in summary["ranking"])
+    second = "whole_f1_by_paper" if is_of_tables(comparison) else "TUPLE_f1"
     rows = []
     for rank, row in enumerate(summary["ranking"], 1):
         figures = [f"{row['value']:.1f}", UNKNOWN, f"dropped after {row['papers']:,} papers", UNKNOWN]
         if run := compared.get(row["name"]):
             test = p_value(run["against_baseline"][measure]["p_holm"]) if run["against_baseline"] else ""
-            whole = f"{run['measures']['TUPLE_f1']['value']:.1f}"
+            whole = f"{run['measures'][second]['value']:.1f}"
             figures = [with_interval(run["measures"][measure]), whole, test, dollars(run["usage"]["cost"])]
         spread = [f"{min(row['repeats']):.1f} to {max(row['repeats']):.1f}"] * has_repeats
         rows.append([str(rank), row["name"], *figures, count(row["failed"]), *spread])
-    headers = ["", "Configuration", measure_label(measure), "Whole-tuple F1", "p against the first", "Cost", "Failed"]
+    headers = ["", "Configuration", *map(measure_label, (measure, second)), "p against the first", "Cost", "Failed"]
     note = "With 95% intervals. Where p (Holm) is 0.05 or more, these papers do not show that the first is better."
     return Table(f"Ranking on {comparison['papers']:,} papers", headers + ["Repeats"] * has_repeats, rows, note, 2)
 

@@ -1,1 +1,1 @@
-"""The official measures, whole-tuple F1, and the annotation files that they compare."""
+"""The official measures and whole-tuple F1 against gold tuples, and the measures against table labels."""

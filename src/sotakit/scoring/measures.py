@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +14,7 @@ from rapidfuzz import fuzz, process
 from sotakit.readers.annotations import KEYS, Annotation, Entry
 
 Counts = NDArray[np.floating[Any]]  # the last axis is laid out as `counts_of` returns it
+Measures = Callable[[Counts], dict[str, Counts]]  # from counts that are summed over papers
 
 FIELDS = tuple(name.upper() for name in KEYS)
 ACCURACY = "CLASSIFY_GeneralAcc"
@@ -73,7 +75,7 @@ def counts_of(gold: Annotation, answer: Annotation | None, rouge: tuple[float, .
     return [*counts, len(ours & theirs), len(ours), len(theirs), *rouge]
 
 
-def _share(part: Counts, whole: Counts) -> Counts:
+def share(part: Counts, whole: Counts) -> Counts:
     shares: Counts = np.divide(part, whole, out=np.zeros_like(part, float), where=whole != 0)
     return shares
 
@@ -81,10 +83,10 @@ def _share(part: Counts, whole: Counts) -> Counts:
 def measures_of(totals: Counts) -> dict[str, Counts]:
     """Every measure, in percent, of counts summed over papers. Leading axes are kept, so resamples go all at once."""
     papers, right, *tallied = np.moveaxis(totals, -1, 0)
-    shares = {ACCURACY: _share(right, papers)}
-    shares |= {name: _share(total, papers) for name, total in zip(ROUGE, tallied[_ROUGE_AT - 2 :], strict=False)}
+    shares = {ACCURACY: share(right, papers)}
+    shares |= {name: share(total, papers) for name, total in zip(ROUGE, tallied[_ROUGE_AT - 2 :], strict=False)}
     rates = {
-        name: (_share(tallied[3 * at], tallied[3 * at + 1]), _share(tallied[3 * at], tallied[3 * at + 2]))
+        name: (share(tallied[3 * at], tallied[3 * at + 1]), share(tallied[3 * at], tallied[3 * at + 2]))
         for at, name in enumerate(_TALLIES)
     }
     whole = rates.pop("TUPLE")
@@ -92,7 +94,7 @@ def measures_of(totals: Counts) -> dict[str, Counts]:
         precision, recall = np.mean([rates[f"{field}_{kind}"] for field in FIELDS], axis=0)
         rates[f"OVERALL_{kind}"] = precision, recall
     for name, (precision, recall) in (rates | {"TUPLE": whole}).items():
-        f1 = _share(2 * precision * recall, precision + recall)
+        f1 = share(2 * precision * recall, precision + recall)
         shares |= {f"{name}_f1": f1, f"{name}_precision": precision, f"{name}_recall": recall}
     return {name: 100 * share for name, share in shares.items()}
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def measure(pairs: Pairs, *, rouge: bool = True) -> Scores:
     return {name: round(float(value), 2) for name, value in measures_of(totals).items()}
 
 
-def gold_ids(papers: list[str], gold: dict[str, Annotation], source: Path) -> dict[str, str]:
+def gold_ids(papers: list[str], gold: Mapping[str, object], source: Path) -> dict[str, str]:
     """Each paper's id in the gold. An arXiv version is ignored where that leaves no doubt."""
     unclaimed: dict[str, list[str]] = defaultdict(list)
     for paper in gold.keys() - set(papers):

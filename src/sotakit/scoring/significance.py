@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from sotakit.scoring.measures import Counts, measures_of
+from sotakit.scoring.measures import Counts, Measures, measures_of
 
 LEVEL = 0.05
 _BLOCK = 2_000_000  # weights drawn at once, which bounds memory
@@ -21,7 +21,9 @@ def _totals(weights_of: Callable[[int], Counts], draws: int, counts: Counts) -> 
     return np.concatenate(list(blocks()))
 
 
-def bootstrap(systems: Sequence[Counts], resamples: int, seed: int) -> list[dict[str, Counts]]:
+def bootstrap(
+    systems: Sequence[Counts], resamples: int, seed: int, measures: Measures = measures_of
+) -> list[dict[str, Counts]]:
     """Each system's measures on the same resamples of the papers, so that their differences are paired."""
     dice, papers = np.random.default_rng(seed), len(systems[0])
 
@@ -30,7 +32,7 @@ def bootstrap(systems: Sequence[Counts], resamples: int, seed: int) -> list[dict
         return np.bincount(picks.ravel(), minlength=draws * papers).reshape(draws, papers).astype(float)
 
     totals = _totals(weights, resamples, np.hstack(systems))
-    return [measures_of(part) for part in np.hsplit(totals, len(systems))]
+    return [measures(part) for part in np.hsplit(totals, len(systems))]
 
 
 def interval(draws: Counts) -> tuple[float, float]:
@@ -38,7 +40,9 @@ def interval(draws: Counts) -> tuple[float, float]:
     return round(float(low), 2), round(float(high), 2)
 
 
-def paired_p_values(baseline: Counts, systems: Sequence[Counts], resamples: int, seed: int) -> list[dict[str, float]]:
+def paired_p_values(
+    baseline: Counts, systems: Sequence[Counts], resamples: int, seed: int, measures: Measures = measures_of
+) -> list[dict[str, float]]:
     """Two-sided, by swapping the two systems' answers on random papers. That is exact however few the papers are."""
     dice, shuffles = np.random.default_rng(seed), max(resamples, _SHUFFLES_PER_TEST * len(systems))
     gaps = np.hstack([system - baseline for system in systems])
@@ -46,7 +50,7 @@ def paired_p_values(baseline: Counts, systems: Sequence[Counts], resamples: int,
     found, theirs = [], baseline.sum(0)
     for system, shift in zip(systems, np.hsplit(moved, len(systems)), strict=True):
         shift = np.vstack([np.zeros_like(theirs), shift])  # the first row is what was observed
-        ours, others = measures_of(system.sum(0) - shift), measures_of(theirs + shift)
+        ours, others = measures(system.sum(0) - shift), measures(theirs + shift)
         sizes = {name: np.abs(ours[name] - others[name]) for name in ours}
         found.append({name: float(np.mean(size >= size[0] - 1e-9)) for name, size in sizes.items()})
     return found

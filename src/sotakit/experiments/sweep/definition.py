@@ -64,7 +64,7 @@ class SweepDefinition(_Fixed):  # type: ignore[misc]
     sample: _Count | None = None
     seed: int = Field(default=0, ge=0)
     repeats: _Count = 1
-    measure: str = "OVERALL_EXACT_f1"
+    measure: str | None = None
     raw: bool = False
     scored_only: bool = False
     fill_failed: Literal["unanswerable"] | None = None

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from sotakit.experiments.comparison import Record, Statistics
-from sotakit.scoring.measures import Counts, measures_of
-from sotakit.scoring.significance import bootstrap, interval
+from sotakit.scoring.measures import Counts
+from sotakit.scoring.significance import interval
 
 
 def _differ_only_in(factor: str, one: dict[str, Any], other: dict[str, Any]) -> bool:
@@ -15,8 +15,8 @@ def _differ_only_in(factor: str, one: dict[str, Any], other: dict[str, Any]) -> 
 
 def effects(factors: list[dict[str, Any]], counts: list[Counts], statistics: Statistics) -> list[Record]:
     """For each value of a factor: the mean measure, and the mean gain over the factor's first value."""
-    values = np.array([measures_of(found.sum(0))[statistics.measure] for found in counts])
-    draws = np.array([found[statistics.measure] for found in bootstrap(counts, statistics.resamples, statistics.seed)])
+    values = np.array([statistics.value(found) for found in counts])
+    draws = np.array([found[statistics.measure] for found in statistics.draws(counts)])
     found = []
     for factor in factors[0]:
         levels = list(dict.fromkeys(row[factor] for row in factors if row[factor] is not None))

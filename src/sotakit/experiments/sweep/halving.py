@@ -3,8 +3,8 @@
 import math
 
 from sotakit.experiments.comparison import Statistics
-from sotakit.scoring.measures import Counts, measures_of
-from sotakit.scoring.significance import LEVEL, paired_p_values
+from sotakit.scoring.measures import Counts
+from sotakit.scoring.significance import LEVEL
 
 
 def rounds(papers: int, first: int | None) -> list[int]:
@@ -18,9 +18,9 @@ def rounds(papers: int, first: int | None) -> list[int]:
 
 def clear_losers(counts: list[Counts], statistics: Statistics) -> list[int]:
     """Of the worse half, those that a paired test puts behind the leader."""
-    values = [float(measures_of(found.sum(0))[statistics.measure]) for found in counts]
+    values = [statistics.value(found) for found in counts]
     leader, *_ = order = sorted(range(len(counts)), key=lambda place: -values[place])
     if not (worse := order[math.ceil(len(order) / 2) :]):
         return []
-    tests = paired_p_values(counts[leader], [counts[place] for place in worse], statistics.resamples, statistics.seed)
+    tests = statistics.p_values(counts[leader], [counts[place] for place in worse])
     return [place for place, test in zip(worse, tests, strict=True) if test[statistics.measure] < LEVEL]

@@ -14,7 +14,6 @@ from sotakit.ranking.familiarity import is_training_paper
 from sotakit.ranking.view import View
 from sotakit.runs import Run
 from sotakit.runs.shelf import parsed
-from sotakit.scoring.measures import measures_of
 from sotakit.scoring.selection import Selection
 
 WINNER = "winner.zip"
@@ -25,9 +24,8 @@ def _has_training_papers(setup: Setup, tables: TablesModel) -> bool:
     """A few in a hundred other papers are taken for one, so it takes a quarter of those checked."""
     verdicts = []
     for paper in setup.shelved(setup.out / SHELF)[:_PAPERS_CHECKED]:
-        if (gold := setup.gold.get(setup.gold_ids.get(paper.id, ""))) and gold.entries:
+        if paper.id in setup.gold_ids and (triples := setup.gold.triples(setup.gold_ids[paper.id])):
             with suppress(UnreadablePaper):
-                triples = [entry[:3] for entry in gold.entries]
                 verdicts.append(is_training_paper(View(parsed(paper).paper), triples, tables.bundle.memory))
     return 4 * sum(verdicts) > len(verdicts)
 
@@ -36,8 +34,7 @@ def _row(standing: Standing, contestant: Contestant, setup: Setup) -> Record:
     papers, statistics = setup.scored(standing.papers), setup.statistics
 
     def value(of: Contestant) -> float:
-        totals = counts_for(of, setup.gold, papers, rouge=statistics.rouge).sum(0)
-        return round(float(measures_of(totals)[statistics.measure]), 2)
+        return round(statistics.value(counts_for(of, setup.gold, papers, rouge=statistics.rouge)), 2)
 
     return {
         "name": contestant.name,

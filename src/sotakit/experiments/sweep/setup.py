@@ -6,10 +6,11 @@ from typing import Any
 
 from sotakit.errors import SotakitError
 from sotakit.experiments.comparison import Statistics
+from sotakit.experiments.gold import Gold, read_gold
 from sotakit.experiments.sweep.definition import SweepDefinition, beside, load_sweep
 from sotakit.experiments.sweep.grid import Cell, Configuration, configurations
 from sotakit.readers import PaperInput, discover
-from sotakit.readers.annotations import Annotation, has_annotations, read_annotations
+from sotakit.readers.annotations import has_annotations
 from sotakit.readers.sampling import stratified_order
 from sotakit.runs.shelf import Shelved
 from sotakit.scoring.scorer import gold_ids
@@ -24,7 +25,7 @@ class Setup:
     out: Path
     configurations: list[Configuration]
     papers: list[PaperInput]  # any first part of them is a stratified sample
-    gold: dict[str, Annotation]
+    gold: Gold
     gold_ids: dict[str, str]
     statistics: Statistics
     selection: Selection
@@ -62,15 +63,18 @@ def set_up(file: Path, overrides: dict[str, Any]) -> Setup:
         raise SotakitError(f'{file}: {source} holds no annotations to rank by. Add gold = "FOLDER", or give --gold.')
     definition = definition.model_copy(update=overrides)
     try:
-        statistics = Statistics(definition.measure, seed=definition.seed, rouge="SUMMARY" in definition.measure)
+        rouge = "SUMMARY" in (definition.measure or "")
+        statistics = Statistics.for_gold(gold_path or source, definition.measure, seed=definition.seed, rouge=rouge)
+        if statistics.of_tables and definition.raw:
+            raise SotakitError("table labels score what a run shows, and no raw claims. Leave out raw.")
     except SotakitError as error:
         raise SotakitError(f"{file}: {error}") from error
     grid, out = configurations(definition, file), out or Path("runs", file.stem)
     papers = discover([source], arxiv_url=definition.arxiv_url)
     found = {paper.id: paper for paper in papers if not paper.path.resolve().is_relative_to(out.resolve())}
-    gold = read_annotations(gold_path or source)
-    ids = gold_ids(list(found), gold, source)
-    order = stratified_order({paper: len(gold[theirs].entries) for paper, theirs in ids.items()}, definition.seed)
+    gold = read_gold(gold_path or source)
+    ids = gold_ids(list(found), gold.papers, source)
+    order = stratified_order({paper: gold.size(theirs) for paper, theirs in ids.items()}, definition.seed)
     order = order[: definition.sample] if definition.sample else order + [paper for paper in found if paper not in ids]
     selection = Selection(scored_only=definition.scored_only, raw=definition.raw)
     return Setup(definition, out, grid, [found[paper] for paper in order], gold, ids, statistics, selection)
