@@ -141,13 +141,13 @@ def test_runs_are_compared_with_intervals_in_every_format(good_and_bad, tmp_path
     estimate = good["measures"]["own_f1_by_paper"]
     assert estimate["low"] < estimate["value"] == 88.89 < estimate["high"]
     assert bad["against_baseline"]["own_f1_by_paper"]["significant"]
-    assert (bad["errors"]["dataset"], bad["errors"]["missed"]) == (6, 9)
+    assert (bad["errors"]["wrong_dataset"], bad["errors"]["missed"]) == (6, 9)
     assert "bad failed on or lacks 3 labelled paper(s)" in compared["notes"][1]
     assert all("88.9" in file.read_text("utf-8") or "88.89" in file.read_text("utf-8") for file in files)
 
 
 def test_exports_are_compared_with_their_calibration(tmp_path):
-    said = record("0.25", paper="p000v2", dataset="Toy", metric="F1", probability=0.75)
+    said = record("0.25", paper="p000", dataset="Toy", metric="F1", probability=0.75)
     export = write(tmp_path, {"export.jsonl": json.dumps(said)}) / "export.jsonl"
     compared = sotakit.compare([export], labels_file(tmp_path, 1), out=tmp_path / "out.md")
     assert compared["runs"][0]["calibration_error"] == {"own": 25, "whole": 25}

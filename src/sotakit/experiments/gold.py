@@ -18,7 +18,6 @@ from sotakit.scoring.scorer import paper_counts, predictions_of
 from sotakit.scoring.selection import Selection
 from sotakit.scoring.table_labels import LabelledNumber, is_jsonl, read_table_labels
 from sotakit.scoring.table_measures import (
-    FAULTS,
     calibration_error,
     table_counts,
     table_measures_of,
@@ -125,8 +124,9 @@ class TableGold:
 
     def errors(self, paper: str, answer: Counts | None) -> Mapping[str, float]:
         own = tallies_of(self._counts(paper, answer))["own"]
-        faults = {fault.replace(" ", "_"): own[fault] for fault in FAULTS if fault != "system"}
-        return {"right": own["right"], "missed": own["wanted"] - own["found"], **faults}
+        wrong = {f"wrong_{facet}": own[facet] for facet in ("dataset", "subset", "metric")}
+        extra = {"not_own": own["not own"], "no_score": own["no score"]}
+        return {"right": own["right"], "missed": own["wanted"] - own["found"], **wrong, **extra}
 
     def outcome(self, paper: str, answer: Counts | None) -> dict[str, Any]:
         own = tallies_of(self._counts(paper, answer))["own"]

@@ -124,6 +124,7 @@ def table_measures_of(totals: Counts) -> dict[str, Counts]:
         f"{view} {name}".replace(" ", "_"): value
         for view, tally in tallies_of(totals).items()
         for name, value in (_rates(tally) | _shares(tally)).items()
+        if (view, name) != ("whole", "system")  # there a right row has the right system
     }
 
 
