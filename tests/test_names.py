@@ -187,6 +187,12 @@ def test_the_users_benchmarks_win(tmp_path, name, text, encoding):
     assert Benchmarks.load().find("GSM8K").name == "GSM8K"
 
 
+def test_a_column_that_is_not_known_is_left_out_with_a_warning(tmp_path, caplog):
+    known = Benchmarks.load(saved(tmp_path, "b.csv", "notes,name,tusk\nask Kim,Wren\0,Birding\n"))
+    assert known.user == (Benchmark("Wren"),)
+    assert "'tusk' is not known, and is left out (did you mean task?)" in caplog.text
+
+
 def test_the_users_direction_goes_before_the_metrics_name():
     known = Benchmarks.load().with_user([Benchmark("Golf", lower_is_better=True), Benchmark("MultiNLI", task="Logic")])
     assert (known.direction("Golf", "Score"), known.direction("Darts", "Score")) == ("lower", "higher")
@@ -209,7 +215,7 @@ def test_the_users_benchmarks_can_be_stored_and_sent_to_a_worker(tmp_path):
         ("b.toml", TOML.replace("task", "tusk"), "did you mean task"),
         ("b.toml", TOML.replace('"lower"', '"down"'), "benchmark.1.direction"),
         ("b.csv", "name\n", "lists no benchmark"),
-        ("b.csv", "Wren,Birding\n", "'wren' is not a known column"),
+        ("b.csv", "Wren,Birding\n", "The first row must name the columns"),
         ("b.csv", "task\nBirding\n", "no column called name"),
         ("b.csv", "name,task\n,Birding\n", "line 2: name"),
         ("b.csv", "name,task\nWren,Birding,F1\n", "line 2: a cell stands under no heading"),

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import logging
 import re
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +15,8 @@ from sotakit.errors import SotakitError
 from sotakit.names.benchmark import Benchmark
 from sotakit.names.directions import Direction, by_arrow
 from sotakit.names.identity import dataset_key
+
+log = logging.getLogger("sotakit")
 
 LONGEST_NAME = 200  # characters
 
@@ -25,10 +29,11 @@ _COLUMNS = {
 }
 _COLUMN_OF = {heading: column for column, headings in _COLUMNS.items() for heading in headings}
 _SEPARATOR = re.compile(r"[|;\n]|,(?!\d{3}\b)(?![^()]{0,200}\))")
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b]")  # colour codes and padding, from pasted text
 
 
 def _tidy(value: Any) -> Any:
-    return " ".join(value.split()) if isinstance(value, str) else value
+    return " ".join(_UNSEEN.sub("", value).split()) if isinstance(value, str) else value
 
 
 def _listed(value: Any) -> Any:
@@ -95,28 +100,26 @@ def _from_csv(path: Path) -> list[_Entry]:
 
 
 def _columns(path: Path, headings: list[str]) -> list[str]:
-    """The column that each heading names; empty for an empty heading."""
-    columns = []
-    for heading in (heading.strip().lower() for heading in headings):
-        if heading and heading not in _COLUMN_OF:
-            raise SotakitError(
-                f"{path}: {heading[:60]!r} is not a known column{nearest(heading, _COLUMNS)}. "
-                f"The first row must name the columns, out of {', '.join(_COLUMNS)}."
-            )
-        if heading and _COLUMN_OF[heading] in columns:
-            raise SotakitError(f"{path}: two columns give the {_COLUMN_OF[heading]}. Keep one of them.")
-        columns.append(_COLUMN_OF.get(heading, ""))
+    """The column that each heading names. Any other heading, such as that of a user's notes, stays as it is."""
+    columns = [_COLUMN_OF.get(heading, heading) for heading in (heading.strip().lower() for heading in headings)]
     if "name" not in columns:
-        raise SotakitError(f"{path}: has no column called name. Add it to the first row.")
+        raise SotakitError(
+            f"{path}: has no column called name. The first row must name the columns, out of {', '.join(_COLUMNS)}."
+        )
+    for column in filter(None, columns):
+        if column not in _COLUMNS:
+            log.warning("%s: the column %.60r is not known, and is left out%s", path, column, nearest(column, _COLUMNS))
+        elif columns.count(column) > 1:
+            raise SotakitError(f"{path}: two columns give the {column}. Keep one of them.")
     return columns
 
 
 def _entry(where: str, columns: list[str], row: list[str]) -> _Entry:
-    cells = {column: cell for column, cell in zip(columns, row, strict=False) if column and cell.strip()}
-    if len(cells) < sum(bool(cell.strip()) for cell in row):
+    filled = [(column, cell) for column, cell in zip_longest(columns, row, fillvalue="") if cell.strip()]
+    if not all(column for column, _ in filled):
         raise SotakitError(f"{where}: a cell stands under no heading. Put | between spellings, or quote the cell.")
     try:
-        return _Entry.model_validate(cells)
+        return _Entry.model_validate({column: cell for column, cell in filled if column in _COLUMNS})
     except ValidationError as error:
         fault = error.errors()[0]
         raise SotakitError(f"{where}: {fault['loc'][0]}: {fault['msg']}. Correct the file.") from error
