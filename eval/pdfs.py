@@ -1,11 +1,13 @@
 """The PDF reader on pdf/dev: results against the same papers in LaTeX, scores in cells, and speed beside pdfplumber."""
 
+import json
 import os
 import re
 import shutil
 import tempfile
 import time
 from pathlib import Path
+from statistics import mean
 
 import pdfplumber
 from accuracy import HEADLINE, headline, misplaced
@@ -37,6 +39,18 @@ def scores_in_cells(pdfs: list[Path], twins: Path) -> tuple[int, int]:
     return found, wanted
 
 
+def recent_scores_in_cells(labels: Path) -> list[float]:
+    """For each recent paper, the share of its main tables' labelled scores that have a cell of their own."""
+    shares = []
+    for line in labels.read_text(encoding="utf-8").splitlines():
+        labelled = json.loads(line)
+        numbers = (first_value(cell["score"]) for cell in labelled["cells"] if cell["kind"] == "main")
+        if scores := [number.value for number in numbers if number]:
+            found = values_in_cells(sotakit.read(labels.with_suffix("") / f"{labelled['paper']}.pdf"), alone=True)
+            shares.append(sum(score in found for score in scores) / len(scores))
+    return shares
+
+
 def speed_rows(pdfs: list[Path]) -> list[list[object]]:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # PDFium's process inherits it
     seconds, pages = {"sotakit": 0.0, "pdfplumber, words and tables": 0.0}, 0
@@ -56,6 +70,8 @@ def main() -> None:
     pdfs = sorted((data / "pdf/dev").glob("*/*.pdf"))
     sources = {without_version(folder.name): folder for folder in sorted((data / "latex/twins").iterdir())}
     print_table(["one core", "pages/s"], speed_rows(pdfs))
+    recent = recent_scores_in_cells(data / "recent/dev/pdf.jsonl")
+    print(f"main scores with a cell of their own: {100 * mean(recent):.1f}%, the mean of {len(recent)} recent papers")
     with tempfile.TemporaryDirectory() as scratch:
         twins = Path(scratch, "twins")
         for pdf in pdfs:

@@ -143,3 +143,21 @@ def test_spreads_on_a_line_of_their_own_join_their_scores(pdf, tmp_path):
         ["Theirs", "71.5 (0.1)"],
         ["Ours", "74.5 ±0.4"],
     ]
+
+
+def test_a_header_in_lower_case_above_the_first_rule_is_no_running_text(pdf, tmp_path):
+    pdf.text(LEFT, 192, "Table 1: Shifts.")
+    x = LEFT + 62
+    for name in ("mild label shift", "long label shift", "both at once"):
+        x = pdf.text(x, 213, name, size=9) + 7
+    pdf.table(LEFT, 213, [["Model", *"ABC"], *SCORES], (89, 150, 206), ruled=False)
+    pdf.rule(LEFT, LEFT + 232, 228)
+    pdf.rule(LEFT, LEFT + 232, 254)
+    assert rows(pdf.read(tmp_path).tables[0])[0] == ["mild label shift", "long label shift", "both at once"]
+
+
+def test_a_bold_gain_does_not_make_its_score_bold(pdf, tmp_path):
+    pdf.text(LEFT, pdf.table(LEFT, 200, [["Model", "A"], ["Theirs", "*7.5"], ["Ours", "6.5"]], (90,)), "Table 1: All.")
+    pdf.text(LEFT + 98, 237, "(-1.0)", BOLD, 9)
+    (table,) = pdf.read(tmp_path).tables
+    assert cell(table, "7.5").bold and not cell(table, "6.5 (-1.0)").bold

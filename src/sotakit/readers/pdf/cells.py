@@ -146,7 +146,7 @@ def _split_across(cell: Placed, columns: list[Column]) -> list[Placed]:
     wide = min(1.15 * max(spaces, default=run.size), 0.4 * run.size)
     is_spaced = all(b.x0 - a.x1 > wide for a, b in pairwise(parts))
     is_phrase = any(part.text.count("(") != part.text.count(")") or part.text in _LINKS for part in parts)
-    if not is_spaced and (is_phrase or centred < max(3, 0.7 * len(parts))):
+    if not is_spaced and (is_phrase or run.is_prose or centred < max(3, 0.7 * len(parts))):
         return [cell]
     return [Placed([part], col, col) for col, part in enumerate(parts, cell.first)]
 

@@ -76,6 +76,8 @@ def _span_titles(rows: list[Row], columns: list[Column], region: Region) -> None
 
 def _cell(placed: Placed, row: int, shades: list[list[float]]) -> Cell:
     words = [word for run in placed.runs for word in run.words if any(map(str.isalnum, word.text))]
+    if len(cell_values(placed.text)) == 1:  # a bold gain does not make its score the best
+        words = sorted(words, key=lambda word: -round(word.size))[:1]
     run = placed.runs[0]
     return Cell(
         placed.text,

@@ -19,8 +19,11 @@ _SECTION_NUMBER = re.compile(r"[A-Z\d]\d?(?:\.\d{1,2})*\.?")
 def _has_cells(row: list[Run]) -> bool:
     if len(row) > 1:
         return True
-    wide_gaps = sum(b.x0 - a.x1 > 0.6 * b.size for a, b in pairwise(row[0].words))
-    return len(_DECIMAL.findall(row[0].text)) > 1 or (wide_gaps > 1 and not row[0].is_prose)
+    (run,) = row
+    gaps = [(b.x0 - a.x1) / b.size for a, b in pairwise(run.words) if a.text[-1] not in ".,:;?!"]
+    # The spaces of a justified line may be wide too, but they are all alike.
+    narrowest = min((gap for gap in gaps if gap > 0.15), default=0) if run.is_prose else 0
+    return len(_DECIMAL.findall(run.text)) > 1 or sum(gap > max(0.6, 2 * narrowest) for gap in gaps) > 1
 
 
 def _is_title(row: list[Run]) -> bool:
