@@ -17,6 +17,7 @@ _BRACKETED = re.compile(r"\[([^\[\]]{1,60})\]")
 _AUTHOR_YEAR = re.compile(
     rf"([A-ZÀ-Ž][\w'’-]{{1,30}})(?: et\.? al\.?| (?:and|&) ([A-ZÀ-Ž][\w'’-]{{1,30}}))?,? ?[(\[]?{_YEAR}"
 )
+_PRINTED_LABELS = ("html", "markdown", "docling")  # as in a PDF, an entry may begin with its [12]
 _FIRST_AUTHOR = 45  # characters
 
 
@@ -51,7 +52,9 @@ class _Resolver:
         cited = (span for span in self.paper.spans if span.label == "citation" and span.target)
         labels = {span.text.strip("[], "): str(span.target) for span in cited if self.paper.reference_method == "tei"}
         for reference in self.paper.references:
-            if reference.page and (label := _LABEL.match(reference.text)):
+            if (reference.page or self.paper.reference_method in _PRINTED_LABELS) and (
+                label := _LABEL.match(reference.text)
+            ):
                 labels.setdefault((label[1] or label[2]).replace("^", "").replace(" ", ""), reference.key)
         return labels
 

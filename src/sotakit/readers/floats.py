@@ -8,7 +8,7 @@ from itertools import groupby
 from sotakit.paper import Table
 from sotakit.readers.builder import MARK, Draft, Heading, reference_mark
 
-_NUMBER = r"(?:[A-Z][.-]?)?\d{1,3}(?:[.-]\d{1,2}(?!\d))?[a-z]?\b|[IVXL]{1,6}\b|[A-Z](?=[:.])"
+_NUMBER = r"(?:[A-Z](?:\. |[.-])?)?\d{1,3}(?:[.-]\d{1,2}(?!\d))?[a-z]?\b|[IVXL]{1,6}\b|[A-Z](?=[:.])"
 _LABEL = re.compile(
     r"(?:(?:Supplementa\w{1,2}|Appendix|Extended Data) )?"
     rf"(?:(?P<table>(?i:table|tab\.|tabelle))|(?i:figure|fig\.)) ?(?P<number>{_NUMBER})(?P<stop> ?[:|.–—-](?!\d))? ?"
@@ -34,7 +34,7 @@ def caption_of(printed: str) -> Caption:
     """For text that the markup calls a caption."""
     label = _LABEL.match(printed)
     if label and label["table"]:
-        return Caption(printed, printed[label.end() :], label["number"])
+        return Caption(printed, printed[label.end() :], label["number"].replace(" ", ""))
     return Caption(printed, printed)
 
 
@@ -97,8 +97,13 @@ def _take_subcaptions(blocks: list[Block]) -> list[Block]:
     for _, group in groupby(blocks, key=lambda block: isinstance(block, Table) or _is_subcaption(block)):
         run = list(group)
         tables = [block for block in run if isinstance(block, Table)]
-        if tables and len(run) == 2 * len(tables):
-            for table, line in zip(tables, (block for block in run if isinstance(block, str)), strict=True):
+        lines = [block for block in run if isinstance(block, str)]
+        if len(lines) == len(tables) - 1 > 0 and kept and isinstance(above := kept[-1], Caption):
+            text, letter, first = above.text.rpartition(" (a) ")  # the first line ran into the caption
+            above.text = text or above.text
+            lines.insert(0, (letter + first).strip() if text else "")
+        if tables and len(lines) == len(tables):
+            for table, line in zip(tables, lines, strict=True):
                 table.caption = f"{line} {table.caption}".strip()
             kept += tables
         else:
@@ -133,7 +138,9 @@ def _pair_in_text(blocks: list[Block]) -> set[Caption]:
 
 def unread(caption: Caption, draft: Draft) -> Table:
     """The table of a caption that has no grid, which is named in a warning."""
-    name = f"table {caption.number}" if caption.number else f"the table “{MARK.sub('', caption.text)[:60]}”"
+    name = (
+        f"table {caption.number}" if caption.number else f"a table ({MARK.sub('', caption.text)[:60] or 'no caption'})"
+    )
     draft.warn(f"{name} could not be read: it is an image, or its markup is missing or broken")
     return Table(caption.text, [], labels=caption.labels, number=caption.number)
 

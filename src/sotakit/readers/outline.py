@@ -4,6 +4,7 @@ import re
 from itertools import takewhile
 
 from sotakit.paper import Reference, Table
+from sotakit.readers import byline
 from sotakit.readers.builder import MARK, Draft, Heading
 from sotakit.readers.floats import Block
 
@@ -14,11 +15,19 @@ _APPENDIX_LETTER = re.compile(r"(?:Appendix )?[A-Z][.:]? (?=[A-Z])")
 _MAIN_HEADING = re.compile(
     r"abstract|introduction|related works?|conclusions?|limitations|acknowledge?ments?|appendi(?:x|ces)\b.*", re.I
 )
+_NO_TITLE = re.compile(
+    r"(?:model )?(?:information|details|overview|description|summary|evaluations?|benchmarks?|results)|contents", re.I
+)
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|A B S T R A C T)(?: ?[:.—–-]+ ?|$| (?=[A-Z]))")
 _BIBLIOGRAPHY = re.compile(r"(?:\d{1,2}\.? )?(?:references?(?: and notes)?|bibliography|literature cited)[.:]?", re.I)
 _ENTRY_START = re.compile(r" (?=\[\d{1,3}\] [A-Z])")
 _LONGEST_ABSTRACT = 3  # paragraphs
 _FRONT = 40  # the blocks among which a title and an abstract stand
+
+
+def _starts_abstract(block: Block) -> bool:
+    text = block.title if isinstance(block, Heading) else block
+    return isinstance(text, str) and bool(_ABSTRACT.match(text))
 
 
 def _take_title(blocks: list[Block], draft: Draft) -> None:
@@ -28,9 +37,18 @@ def _take_title(blocks: list[Block], draft: Draft) -> None:
     at, first = next((entry for entry in headings[:3] if entry[1].level == 1), headings[0])
     if draft.title and first.title != draft.title:
         return
-    if not _MAIN_HEADING.fullmatch(first.title) and not re.match(r"1\.? ", first.title):
-        draft.title = first.title
-        del blocks[at]
+    if _MAIN_HEADING.fullmatch(first.title) or _NO_TITLE.fullmatch(first.title) or re.match(r"1\.? ", first.title):
+        return
+    draft.title = first.title
+    del blocks[at]
+    front = list(takewhile(lambda block: not _starts_abstract(block), blocks[at : at + _FRONT]))
+    if len(front) < min(_FRONT, len(blocks) - at):  # only a paper has an abstract, and a byline before it
+        lines = [block.title if isinstance(block, Heading) else block for block in front]
+        texts = [line for line in lines if isinstance(line, str)]
+        draft.authors = draft.authors or byline.names_under_title(texts)
+        draft.date = draft.date or next(
+            filter(None, (byline.date_in(text) for text in texts if 7 < len(text) < 40)), None
+        )
 
 
 def _take_abstract(blocks: list[Block], draft: Draft) -> None:
@@ -55,10 +73,11 @@ def _take_references(blocks: list[Block], draft: Draft) -> list[Block]:
     kept: list[Block] = []
     inside = False
     for block in blocks:
-        if isinstance(block, Heading):
-            inside = bool(_BIBLIOGRAPHY.fullmatch(block.title))
-            if inside:
-                continue
+        text = block.title if isinstance(block, Heading) else block
+        if isinstance(text, str) and _BIBLIOGRAPHY.fullmatch(text):
+            inside = True
+            continue
+        inside = inside and not isinstance(block, Heading)
         if inside and isinstance(block, str) and re.search(r"(?:19|20)\d\d|^\[\d|https?:", block):
             for entry in _ENTRY_START.split(MARK.sub(r"\3", block)):
                 draft.references.append(Reference(f"b{len(draft.references)}", entry))
@@ -89,19 +108,24 @@ def _set_levels(headings: list[Heading]) -> None:
 
 
 def caption_by_headings(draft: Draft) -> None:
-    """Where no table is numbered, as in a model card, the heading above a table is its caption."""
-    if any(isinstance(block, Table) and block.number for block in draft.blocks):
-        return
-    heading = draft.title
+    """A table without a caption takes the heading right above it, or, as in a model card, that of its section."""
+    is_numbered = any(isinstance(block, Table) and block.number for block in draft.blocks)
+    heading = "" if is_numbered else draft.title
     for block in draft.blocks:
         if isinstance(block, Heading):
             heading = block.title
-        elif isinstance(block, Table):
+            continue
+        if isinstance(block, Table):
             block.caption = block.caption or heading
+        if is_numbered:
+            heading = ""
 
 
 def outline(blocks: list[Block], draft: Draft) -> list[Block]:
     """Moves the title, abstract and references into the draft, and returns the other blocks."""
+    for block in blocks[:_FRONT]:
+        if isinstance(block, str):
+            byline.read_stamp(block, draft)
     _take_title(blocks, draft)
     if not draft.abstract:
         _take_abstract(blocks, draft)

@@ -76,6 +76,18 @@ def _read_html(file: PaperFile) -> Draft:
     return read_html(file.text)
 
 
+def _read_jats(file: PaperFile) -> Draft:
+    from sotakit.readers.jats import read_jats
+
+    return read_jats(file.text)
+
+
+def _read_docling(file: PaperFile) -> Draft:
+    from sotakit.readers.docling import read_docling
+
+    return read_docling(file.text)
+
+
 def _read_markdown(file: PaperFile) -> Draft:
     from sotakit.readers.markdown import read_markdown
 
@@ -117,9 +129,11 @@ HTML = Reader(
 MARKDOWN: Reader = Reader(
     "Markdown", (".md", ".markdown", ".mmd"), lambda _: False, _read_markdown, accepts=_may_be_markdown
 )
+JATS = Reader("JATS", (".nxml", ".jats.xml"), lambda file: detect.is_jats(file.text), _read_jats)
+DOCLING = Reader("Docling JSON", (".docling.json", ".json"), lambda file: detect.is_docling(file.text), _read_docling)
 
 # Tried in this order. PDF is first, since the other tests decode the file.
-READERS: tuple[Reader, ...] = (PDF, TEI, MARKDOWN, LATEX, HTML)
+READERS: tuple[Reader, ...] = (PDF, TEI, JATS, DOCLING, MARKDOWN, LATEX, HTML)
 
 
 def format_names() -> str:

@@ -4,7 +4,7 @@ from sotakit.errors import UnreadablePaper
 from sotakit.readers import floats
 from sotakit.readers.builder import Draft, Heading
 from sotakit.readers.html.document import DocumentWriter
-from sotakit.readers.html.inline import plain_text
+from sotakit.readers.html.metadata import describe
 from sotakit.readers.html.stubs import refuse_stub
 from sotakit.readers.html.tree import Element, parse, with_class
 from sotakit.readers.outline import caption_by_headings, outline
@@ -32,6 +32,5 @@ def read_html(text: str) -> Draft:
         floats.place(outline(DocumentWriter(draft).read(_main_part(root)), draft), draft)
         caption_by_headings(draft)
         refuse_stub(root, draft)
-    if not draft.title and (title := root.find("head/title")) is not None:
-        draft.title = plain_text(title)
+    describe(root, draft)
     return draft

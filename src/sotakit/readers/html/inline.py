@@ -12,6 +12,7 @@ from sotakit.readers.latex import vocabulary
 
 Handler = Callable[[Any, Element], None]  # a method of Inline or of a subclass
 
+CITATION_LINK = "citation-link"  # the class of a link to a reference whose id is not LaTeXML's
 BLOCK_TAGS = words(
     """p div section article main header footer aside blockquote ul ol li dl dt dd details summary center address hr pre
     figure figcaption table caption thead tbody tfoot tr td th h1 h2 h3 h4 h5 h6"""
@@ -24,6 +25,7 @@ _BREAK = "\ue01f"
 _BLANK = " \t\r\n"
 _NO_SPACE = re.compile(rf"(?<=[(\[]){_BREAK}|{_BREAK}(?=[,;:)\]%]|\.(?!\d))")
 _SPLIT_NUMBER = re.compile(rf"(?<![\d.])(\d+){_BREAK}?\.{_BREAK}?(?=\d)")
+_SPACED_DECIMAL = re.compile(r"(?<![\d.])(\d+) \. (?=\d)")
 _SPLIT_SIGN = re.compile(rf"(^|[(\[/] ?)([-−–+]){_BREAK}(?=[\d.])")
 _INVISIBLE = re.compile("[\u2061-\u2064]")
 _MATH_LETTER = re.compile("[\U0001d400-\U0001d7ffℎℂℕℙℚℝℤℒℋℛℬℰℱℳℐ]")
@@ -49,6 +51,11 @@ _LEFT_OVER = {
 }
 
 
+def join_spaced_decimals(cell: str) -> str:
+    """Docling writes a number that was set as a formula as `92 . 3`."""
+    return _SPACED_DECIMAL.sub(r"\1.", cell) if " . " in cell else cell
+
+
 class Inline:
     """Collects text in `parts`, and notes whether any of it was bold, marked or shaded."""
 
@@ -67,7 +74,7 @@ class Inline:
             if self.in_cell:
                 text = _SPLIT_SIGN.sub(r"\1\2", _SPLIT_NUMBER.sub(r"\1.", text))
             text = _NO_SPACE.sub("", text).replace(_BREAK, " ")
-        return squeeze(text)
+        return join_spaced_decimals(squeeze(text)) if self.in_cell else squeeze(text)
 
     def add(self, text: str) -> None:
         core = text.strip(_BLANK)
@@ -170,7 +177,10 @@ class Inline:
         """AP with a lowered 50 becomes AP50, but a script never fuses with a number beside it."""
         if not text:
             return
-        text, before = _SCRIPT_MARKS.get(text, text), self._last_character()
+        if cited := [mark for mark in MARK.finditer(text) if mark[1] == "c"]:
+            self.parts.append(" " + "".join(citation_mark(mark[2], f"[{mark[3].strip('[]')}]") for mark in cited))
+            return
+        text, before = _SCRIPT_MARKS.get(text, MARK.sub(r"\3", text) or text), self._last_character()
         starts_number = text[0].isdigit() or bool(_DECIMAL_START.match(text))
         if raised:
             is_power = text[0] in "-−+" and "".join(self.parts[-3:]).rstrip(_BREAK).endswith("10")
@@ -187,15 +197,23 @@ class Inline:
     def link(self, element: Element) -> None:
         target = printable(element.get("href", "")).partition("#")[2]
         names = element.get("class", "")
+        before = self._last_character()
         if not target or "ltx_ref" not in names or "ltx_href" in names or "ltx_url" in names:
+            self.apart = self.apart or before.isdigit()
             self.contents(element)
-        elif shown := MARK.sub(r"\3", self._inner(element)):
-            self.parts.append((citation_mark if target.startswith("bib.") else reference_mark)(target, shown))
+        elif not (shown := MARK.sub(r"\3", self._inner(element))):
+            return
+        elif not target.startswith("bib.") and CITATION_LINK not in names:
+            self.parts.append((" " if before.isdigit() else "") + reference_mark(target, shown))
+        elif (before.isalnum() and shown.lstrip("^").isdigit() and len(shown) < 4) or shown[0] == "^":
+            self.parts.append(" " + citation_mark(target, f"[{shown.lstrip('^')}]"))
+        else:
+            self.parts.append(citation_mark(target, shown))
 
     def citation(self, element: Element) -> None:
         """In a cell, a citation that follows a name or a score is written `[3]`, as it is from LaTeX."""
         printed = self._inner(element)
-        cited = [(mark[2], mark[3]) for mark in MARK.finditer(printed) if mark[1] == "c"]
+        cited = [(mark[2], mark[3].strip("[]")) for mark in MARK.finditer(printed) if mark[1] == "c"]
         if cited and all(shown.isdigit() and len(shown) < 4 for _, shown in cited) and len(printed) < 400:
             self.parts.append(" " + "".join(citation_mark(key, f"[{shown}]") for key, shown in cited))
         elif cited and self.in_cell and "".join(self.parts).strip(_BREAK + " "):
@@ -246,6 +264,10 @@ class Inline:
         self._append("/".join(self._inner(part) for part in element))
         self.apart = True
 
+    def fenced(self, element: Element) -> None:
+        inside = element.get("separators", ",")[:1].join(self._inner(part) for part in element)
+        self._append(printable(element.get("open", "(")) + inside + printable(element.get("close", ")")))
+
     def root(self, element: Element) -> None:
         self.parts.append("√")
         for child in element if element.tag == "msqrt" else element[:1]:
@@ -283,6 +305,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts"), Inline.scripts),
     **dict.fromkeys(("msqrt", "mroot"), Inline.root),
     "mfrac": Inline.fraction,
+    "mfenced": Inline.fenced,
     "a": Inline.link,
     "cite": Inline.citation,
     "svg": Inline.drawing,

@@ -1,6 +1,7 @@
 """Tells a page that stands in for a paper from the paper: a login, an error, a check for robots, an abstract."""
 
 import re
+from itertools import islice
 
 from sotakit.errors import UnreadablePaper
 from sotakit.paper import Table
@@ -22,6 +23,7 @@ _KINDS = {
 _PATTERNS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _KINDS.items()}
 _SECTION = re.compile(r"introduction|method|experiment|result|evaluation|discussion|conclusion|benchmark", re.I)
 _SCORE = re.compile(r"\d\.\d|\d ?%")
+_RESULT = re.compile(r"(?<![\w./])\d\d\.\d\d?(?![\w.])")
 _LONGEST_STUB, _LONGEST_NOTICE = 1_500, 150  # words
 
 
@@ -29,35 +31,49 @@ def _holds_scores(table: Table) -> bool:
     return any(cell_values(cell.text) for cell in table.cells)
 
 
+def _short_prose(draft: Draft) -> str | None:
+    """None for what is surely no stub: it has scores in a table, a paper's sections or a long text."""
+    for block in draft.blocks:
+        if isinstance(block, Table) and (block.number or _holds_scores(block)):
+            return None
+        if isinstance(block, Heading) and _SECTION.match(block.title):
+            return None
+    prose = " ".join(block for block in draft.blocks if isinstance(block, str))
+    return prose if len(prose.split(maxsplit=_LONGEST_STUB)) <= _LONGEST_STUB else None
+
+
+def _notice(headings: list[str], prose: str) -> str | None:
+    is_notice = len(prose.split()) < _LONGEST_NOTICE and not _RESULT.search(prose)
+    texts = [*headings, prose] if is_notice else headings
+    return next((kind for text in texts for kind, pattern in _PATTERNS.items() if pattern.search(text)), None)
+
+
 def _kind(root: Element, draft: Draft, prose: str) -> str | None:
-    is_described = any(meta.get("name") == "citation_title" for meta in root.iter("meta"))
-    if is_described or with_class(root, "abstract", "blockquote"):
-        return "a page with only the paper's abstract"
     words = len(prose.split())
-    if draft.abstract and words < 20:
+    is_described = any(meta.get("name") == "citation_title" for meta in root.iter("meta"))
+    has_abstract = draft.abstract or with_class(root, "abstract")
+    if with_class(root, "abstract", "blockquote") or (has_abstract and (is_described or words < 20)):
         return "a page with only the paper's abstract"
-    texts = [plain_text(element) for element in root.iter("title", "h1", "h2")][:4]
-    if words < _LONGEST_NOTICE:
-        texts.append(prose)
-    for text in texts:
-        if kind := next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), None):
-            return kind
+    if kind := _notice([plain_text(element) for element in islice(root.iter("title", "h1", "h2"), 4)], prose):
+        return kind
     if any(field.get("type", "").lower() == "password" for field in root.iter("input")):
         return "a login page"
-    if words < 30 and not _SCORE.search(prose):
+    if words < 30 and not _SCORE.search(prose) and not any(isinstance(block, Table) for block in draft.blocks):
         return "a page with next to no text (scripts are never run)"
     return None
 
 
+def _refusal(kind: str) -> UnreadablePaper:
+    return UnreadablePaper(f"it is {kind}, not the paper. Save the full text from a browser, or give the PDF.")
+
+
 def refuse_stub(root: Element, draft: Draft) -> None:
-    """A page with scores in a table, a paper's sections or a long text is read, whatever else it shows."""
-    prose = " ".join(block for block in draft.blocks if isinstance(block, str))
-    if len(prose.split(maxsplit=_LONGEST_STUB)) > _LONGEST_STUB:
-        return
-    for block in draft.blocks:
-        if isinstance(block, Table) and (block.number or _holds_scores(block)):
-            return
-        if isinstance(block, Heading) and _SECTION.match(block.title):
-            return
-    if kind := _kind(root, draft, prose):
-        raise UnreadablePaper(f"it is {kind}, not the paper. Save the full text from a browser, or give the PDF.")
+    if (prose := _short_prose(draft)) is not None and (kind := _kind(root, draft, prose)):
+        raise _refusal(kind)
+
+
+def refuse_notice(draft: Draft) -> None:
+    """For such a page after its conversion to Markdown. A short card may say "log in", so its title decides."""
+    prose = _short_prose(draft)
+    if prose is not None and (kind := _notice([draft.title], "" if draft.title else prose)):
+        raise _refusal(kind)

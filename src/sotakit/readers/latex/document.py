@@ -1,6 +1,7 @@
 """Walks an expanded document and fills a draft with headings, paragraphs, floats and references."""
 
 from sotakit.paper import Reference, Table
+from sotakit.readers import byline
 from sotakit.readers.builder import MARK, Draft, Heading
 from sotakit.readers.latex import front_matter, vocabulary
 from sotakit.readers.latex.float_writer import FLOAT_HANDLERS, FloatWriter, holds_grid
@@ -122,7 +123,7 @@ class DocumentWriter(FloatWriter):
 
     def date(self, _: str, stream: Stream) -> None:
         stream.option()
-        self.draft.date = front_matter.date_in(text_of(stream.argument())) or self.draft.date
+        self.draft.date = byline.date_in(text_of(stream.argument())) or self.draft.date
 
     def doi(self, _: str, stream: Stream) -> None:
         """After the first heading, a DOI is that of some other work."""
@@ -130,7 +131,7 @@ class DocumentWriter(FloatWriter):
         if self.section_number:
             self.parts.append(text)
         else:
-            self.draft.link = self.draft.link or front_matter.doi_link(text)
+            self.draft.link = self.draft.link or byline.doi_link(text)
 
     def appendix(self, _: str, stream: Stream) -> None:
         self.counters.start_appendix()

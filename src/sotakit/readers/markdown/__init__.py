@@ -10,6 +10,8 @@ from sotakit.readers.builder import Draft, Heading
 from sotakit.readers.headers import mark_headers
 from sotakit.readers.html.document import DocumentWriter
 from sotakit.readers.html.grid import read_grid
+from sotakit.readers.html.inline import plain_text
+from sotakit.readers.html.stubs import refuse_notice
 from sotakit.readers.html.tree import Element, parse
 from sotakit.readers.limits import too_large
 from sotakit.readers.markdown import front_matter, syntax, tex
@@ -17,6 +19,7 @@ from sotakit.readers.outline import caption_by_headings, outline
 
 _DELIMITER_ROW = re.compile(r"\| ?:?-{3,}:? ?\|")
 _EMBEDDED_IMAGE = re.compile(r"data:image/[\w+.-]{1,20};base64,[\w+/=]*")
+_FENCED_TABLE = re.compile(rf"{_DELIMITER_ROW.pattern}|\\begin\{{tabular")
 _LOST_PAGE = re.compile(r"\[MISSING_PAGE_(?:FAIL|EMPTY|POST)(?::(\d{1,4}))?\]")
 
 
@@ -46,6 +49,11 @@ class _MarkdownWriter(DocumentWriter):
         if element.tag == syntax.LATEX_TAG:
             self.flush()
             self._latex(self.latex[int(element.get("n", ""))])
+        elif element.tag == "br":  # MinerU parts captions and references with a line break alone
+            self.flush()
+        elif element.tag == "pre":
+            if _FENCED_TABLE.search(plain_text(element)):
+                self._warn("stands in a block of code, and was not read")
         elif element.tag == syntax.CUT_OFF:
             self._warn("is cut off, so its last rows may be missing")
         elif element.get("class") == syntax.PIPE_TABLE:
@@ -80,7 +88,7 @@ def read_markdown(text: str) -> Draft:
         raise too_large("its Markdown", limits.MARKDOWN_BYTES)
     draft = Draft(reference_method="markdown")
     fields, text = front_matter.split(text, draft)
-    draft.title = front_matter.text_in(fields, "title")
+    front_matter.describe(fields, draft)
     if pages := [page for page in _LOST_PAGE.findall(text) if page]:
         draft.warn(f"the converter lost page {', '.join(pages[:20])}, with any table there")
     rendered = syntax.render(tex.outline_as_markdown(_LOST_PAGE.sub("", text)))
@@ -88,4 +96,5 @@ def read_markdown(text: str) -> Draft:
     floats.place(outline(blocks, draft), draft)
     caption_by_headings(draft)
     draft.blocks += front_matter.result_tables(fields)
+    refuse_notice(draft)
     return draft

@@ -8,10 +8,11 @@ from typing import Any
 import yaml
 
 from sotakit.paper import Cell, Table
-from sotakit.readers import limits
+from sotakit.readers import byline, limits
 from sotakit.readers.builder import Draft, printable, squeeze
 
 _BLOCK = re.compile(r"\s*---[ \t]*\r?\n(?=\s*(?:#.*\n\s*)*+[\w\"'-]+ ?:)(.*?)^(?:---|\.\.\.)[ \t]*\r?$", re.M | re.S)
+_TIME = re.compile(r"[T ]\d\d:.*")
 _LONGEST = 500_000  # characters; embedding models list every result of MTEB
 
 Fields = dict[str, Any]
@@ -44,6 +45,16 @@ def text_in(value: Any, *keys: str) -> str:
 def _members(parent: Any, key: str) -> list[Any]:
     value = parent.get(key) if isinstance(parent, dict) else None
     return value if isinstance(value, list) else []
+
+
+def describe(fields: Fields, draft: Draft) -> None:
+    draft.title, draft.abstract = text_in(fields, "title"), text_in(fields, "abstract")
+    listed = _members(fields, "authors") or _members(fields, "author")
+    draft.authors = [text_in(author, "name") for author in listed] or byline.names_in(
+        text_in(fields, "authors", "author")
+    )
+    draft.date = byline.date_in(_TIME.sub("", text_in(fields, "date", "published", "release_date")))
+    draft.link = byline.link_in(text_in(fields, "arxiv", "doi", "url", "link"))
 
 
 def _rows(fields: Fields) -> Iterator[tuple[str, list[str]]]:

@@ -141,9 +141,21 @@ def _close_tables(tokens: list[Token]) -> None:
                     token.content += f"</table><{CUT_OFF}></{CUT_OFF}>"
 
 
+def _fences_around_text(tokens: list[Token], text: str) -> set[int]:
+    """The lines of a last code fence that is never closed, or that a language model put around its whole answer."""
+    last = tokens[-1] if tokens else None
+    if last is None or last.type != "fence" or last.map is None:
+        return set()
+    if not text.rstrip().endswith(last.markup):
+        return {last.map[0]}
+    return {last.map[0], last.map[1] - 1} if len(tokens) == 1 else set()
+
+
 def render(text: str) -> Rendered:
     parser, rendered = _parser(), Rendered()
     tokens = parser.parse(text)
+    if lines := _fences_around_text(tokens, text):
+        tokens = parser.parse("\n".join(line for at, line in enumerate(text.split("\n")) if at not in lines))
     for token in tokens:
         if token.level >= limits.MARKDOWN_NESTING:  # markdown-it leaves out what lies deeper
             raise too_deep(limits.MARKDOWN_NESTING)
