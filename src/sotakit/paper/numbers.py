@@ -9,7 +9,8 @@ Role = Literal["value", "spread", "change"]
 
 MINUS_SIGNS = "-−–‐‑‒﹣－"
 _SIGN = f"[+{re.escape(MINUS_SIGNS)}]"
-_NARROW_SPACE = "[\u00a0\u2005-\u200a\u202f]"
+_NARROW_SPACES = "\u00a0\u2005\u2006\u2007\u2008\u2009\u200a\u202f"
+_NARROW_SPACE = f"[{_NARROW_SPACES}]"
 _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _POWER_OF_TEN = rf"10(?:\ ?\^\ ?{_SIGN}?\d{{1,2}}(?!\d|\.\d)|[⁻⁺]?[{_RAISED_DIGITS}]{{1,2}})"
 _NUMBER = re.compile(
@@ -42,12 +43,11 @@ _NUMBER = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _DIGIT_GROUPS = re.compile(
-    rf"""(?<![\w.,@])(?<![^\W\d]-)
+    rf"""(?=\d)(?<![\w.,@])(?<![^\W\d]-)
     (?: [1-9]\d{{0,2}}(?:{_NARROW_SPACE}\d{{3}}){{1,6}}(?!\d)
       | \d{{1,20}}\.(?:\d{{3}}{_NARROW_SPACE}){{1,6}}\d{{1,3}}(?!\d|\.\d) )""",
     re.VERBOSE,
 )
-_NARROW_SPACE_IN_DIGITS = re.compile(rf"{_NARROW_SPACE}(?<=\d.)\d")
 # A PDF and most converters keep no difference between a thin space and a plain one. A cell's start leaves less doubt.
 _SPACED_START = re.compile(
     rf"""[(*†‡~∼≈<>]?
@@ -121,9 +121,10 @@ def _plain(text: str) -> str:
 
 def join_digit_groups(text: str) -> str:
     """`50 254`, set with a thin or no-break space, as `50254`. Call it before white space is made plain."""
-    if text.isascii() or not _NARROW_SPACE_IN_DIGITS.search(text):
-        return text
-    return _DIGIT_GROUPS.sub(lambda groups: "".join(groups[0].split()), text)
+    for space in _NARROW_SPACES:
+        if space in text:
+            return _DIGIT_GROUPS.sub(lambda groups: "".join(groups[0].split()), text)
+    return text
 
 
 def _blanked(mark: re.Match[str]) -> str:
@@ -223,6 +224,8 @@ def cell_values(text: str) -> list[Number]:
 
     The list is shared between callers, since every stage asks about every cell.
     """
+    if _PLAIN.fullmatch(text):
+        return [Number(text, float(text), 0, len(text))]
     unmarked = _without_note_marks(text)
     if _WORDY.search(unmarked) and _WORDY.search(_UNITS.sub("", unmarked)):
         return []

@@ -19,7 +19,7 @@ _OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
 MARK = re.compile(f"{_OPEN}([crb])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ue000-\ue01f]")
-_STRAY_MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
+_ASCII_CONTROLS = bytes(code for code in range(128) if _NOT_TEXT.match(chr(code)))
 _ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f]{1,500}")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -27,7 +27,10 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 def printable(text: str) -> str:
     """Source text without control characters, and without the private-use ones that readers use as marks."""
-    return _NOT_TEXT.sub("", _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text)
+    text = _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
+    if text.isascii():  # many times faster than the pattern, on a whole source
+        return text.encode().translate(None, _ASCII_CONTROLS).decode()
+    return _NOT_TEXT.sub("", text)
 
 
 def citation_mark(key: str, shown: str = "") -> str:
@@ -40,7 +43,7 @@ def reference_mark(label: str, shown: str = "") -> str:
 
 
 def squeeze(text: str) -> str:
-    return " ".join(join_digit_groups(text).split())
+    return " ".join((text if text.isascii() else join_digit_groups(text)).split())
 
 
 def _plain(text: str) -> str:
@@ -91,7 +94,8 @@ class _Layout:
         self.citation_numbers: dict[str, int] = {}
 
     def raw(self, text: str) -> str:
-        text = unicodedata.normalize("NFC", clean(text))  # an accent stored apart from its letter would split the word
+        if not text.isascii():  # an accent stored apart from its letter would split the word
+            text = unicodedata.normalize("NFC", clean(text))
         self.parts.append(text)
         self.length += len(text)
         return text
@@ -104,7 +108,7 @@ class _Layout:
         first = len(self.parts)
         pieces = MARK.split(text)
         for index in range(0, len(pieces), 4):
-            self.raw(_STRAY_MARK.sub("", pieces[index]))
+            self.raw(pieces[index].replace(_OPEN, "").replace(_MIDDLE, "").replace(_CLOSE, ""))
             if index + 1 < len(pieces):
                 self._mark(*pieces[index + 1 : index + 4])
         return "".join(self.parts[first:])

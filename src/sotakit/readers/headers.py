@@ -64,7 +64,8 @@ def mark_headers(table: Table) -> None:
     in_body = False
     setting_rows: list[list[tuple[int, str]]] = []
     for index, (row, numeric) in enumerate(zip(rows, values, strict=True)):
-        others = (c for c in row if not cell_values(c.text) and not _PLACEHOLDER.fullmatch(c.text))
+        measured = {cell.col for cell in numeric}
+        others = (c for c in row if c.col not in measured and not _PLACEHOLDER.fullmatch(c.text))
         worded = [c for c in others if not value_columns.isdisjoint(range(c.col, c.col + c.colspan))]
         numeric = [cell for cell in numeric if cell.col in value_columns]
         is_group_title = len(row) == 1 and (row[0].colspan >= width - 1 > 1 or row[0].col == 0)

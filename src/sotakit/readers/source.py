@@ -124,6 +124,8 @@ class FolderSource(Source):
         return [name for name in names if self.size(name) is not None]
 
     def size(self, name: str) -> int | None:
+        if not os.path.lexists(os.path.join(self.root, name)):  # true of most packages, and quick to tell
+            return None
         try:
             path = (self.root / name).resolve()
             allowed = name == self.given or path.is_relative_to(self.root)

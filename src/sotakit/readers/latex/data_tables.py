@@ -60,7 +60,10 @@ def _rejoined(fields: list[str], separator: str) -> list[str]:
 
 
 def _line(cells: Iterable[list[Node]]) -> list[Node]:
-    return [node for cell in cells for node in ("&", Group(cell))][1:]
+    line: list[Node] = []
+    for cell in cells:
+        line += ["&", Group(cell)]
+    return line[1:]
 
 
 def _tabular(body: list[Node]) -> list[Node]:

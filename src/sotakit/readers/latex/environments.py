@@ -1,5 +1,7 @@
 """Folds `\\begin` and `\\end` into environments, also where one of them is lost."""
 
+from sotakit.readers.latex.keys import read_keys
+from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tokens import PARAGRAPH, Environment, Group, Node
 
 _NEVER_NESTED = frozenset({"table", "table*", "figure", "figure*"})
@@ -48,3 +50,15 @@ class Output:
                 nodes[start:] = [rows]
             else:
                 nodes.append(PARAGRAPH)  # the next stray \end need not look further back
+
+
+def ctable(_: str, stream: Stream) -> None:
+    """Rewrites `\\ctable[options]{columns}{notes}{rows}` as the float that it stands for."""
+    keys = read_keys(stream.option())
+    columns, _notes, rows = (Group(stream.argument()) for _ in range(3))
+    rows = Group("\\\\" if node in ("\\NN", "\\ML", "\\LL") else node for node in rows)
+    table, tabular = Group(["table"]), Group(["tabular"])
+    stream.stack += reversed(
+        ["\\begin", table, "\\caption", Group(keys.get("caption", [])), "\\label", Group(keys.get("label", [])),
+         "\\begin", tabular, columns, *rows, "\\end", tabular, "\\end", table]
+    )  # fmt: skip

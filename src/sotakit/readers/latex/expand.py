@@ -3,7 +3,6 @@
 What comes out has only text, known commands, groups and environments.
 """
 
-import re
 from collections.abc import Callable
 from typing import Protocol
 
@@ -11,15 +10,15 @@ from sotakit.readers import limits
 from sotakit.readers.builder import Draft
 from sotakit.readers.latex import macros as definitions
 from sotakit.readers.latex import styles
+from sotakit.readers.latex.arithmetic import Arithmetic
 from sotakit.readers.latex.colours import is_white
 from sotakit.readers.latex.conditionals import CHOICES, SWITCHES, Conditionals, is_conditional
 from sotakit.readers.latex.data_tables import DataTables
-from sotakit.readers.latex.environments import Output
-from sotakit.readers.latex.keys import read_keys
+from sotakit.readers.latex.environments import Output, ctable
 from sotakit.readers.latex.macros import Macro
 from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tokens import Environment, Group, Node, parse, source_text, too_deep
-from sotakit.readers.latex.vocabulary import COLOURS, COMPUTED, FLOATS, SET_FORMAT, STRUCTURAL, TABULARS
+from sotakit.readers.latex.vocabulary import COLOURS, FLOATS, SET_FORMAT, STRUCTURAL, TABULARS
 
 _STRUCTURAL_ENVIRONMENTS = frozenset({"document", "abstract", "thebibliography", *FLOATS, *TABULARS})
 _CLOSED_BY_A_SECTION = frozenset({"abstract", "tikzpicture", "thebibliography", *FLOATS, *TABULARS})
@@ -27,12 +26,6 @@ _ACRONYM_USES = ("\\gls", "\\Gls", "\\glspl", "\\acrshort", "\\acrlong", "\\acrf
 _INCLUDES = ("\\input", "\\include", "\\subfile", "\\import", "\\subimport", "\\@@input")
 _FORMATS = ("\\thetable", "\\thefigure", "\\thesection", "\\thechapter", "\\@captype")
 _STYLE_LOADERS = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
-# How many arguments follow the name of the macro that gets the result.
-_CALCULATIONS = {
-    **dict.fromkeys(("\\pgfmathsetmacro", "\\pgfmathtruncatemacro", "\\FPeval", "\\FPset", "\\FPclip"), 1),
-    **dict.fromkeys(("\\FPadd", "\\FPsub", "\\FPmul", "\\FPdiv", "\\FPround", "\\FPtrunc", "\\FPmin", "\\FPmax"), 2),
-}
-_ONE_NUMBER = re.compile(r"-?\d*\.?\d+")
 _CALL_COST, _RECURSION_COST = 4, 200  # in tokens; a macro that calls itself gets some 2,000 turns
 _END_OF_FILE = "\\end of file"  # no source can spell a command with spaces
 
@@ -75,13 +68,12 @@ class Expander:
             **dict.fromkeys(_STYLE_LOADERS, self._use_styles),
             **dict.fromkeys(CHOICES, self.conditionals.choose),
             **dict.fromkeys(SWITCHES, self.conditionals.switch),
-            **dict.fromkeys(("\\pgfmathparse", *_CALCULATIONS), self._calculate),
-            **dict.fromkeys(("\\fpeval", "\\inteval", "\\numexpr"), self._print_calculation),
+            **Arithmetic(self.expand, self._define).handlers,
             **dict.fromkeys(("\\definecolor", "\\colorlet"), self._define_colour),
             **dict.fromkeys(("\\csname", "\\csuse", "\\@nameuse"), self._named_command),
             **dict.fromkeys(("\\csdef", "\\csgdef", "\\@namedef"), self._define_by_name),
             **dict.fromkeys(self.data.handlers, self._data_table),
-            "\\ctable": self._ctable,
+            "\\ctable": ctable,
             "\\expandafter": self._expandafter,
             **dict.fromkeys(("\\newacronym", "\\acrodef", "\\acro", "\\newacro"), self._define_acronym),
             **dict.fromkeys(_ACRONYM_USES, self._use_acronym),
@@ -105,7 +97,7 @@ class Expander:
             if not isinstance(node, str):
                 if self.depth + len(output.open) > limits.NESTING:
                     raise too_deep()
-                if len(node) == 1 and isinstance(node[0], str) and node[0][0] != "\\":
+                if not node or (len(node) == 1 and isinstance(node[0], str) and node[0][0] != "\\"):
                     append(node)
                 else:
                     self.depth += len(output.open)
@@ -185,16 +177,6 @@ class Expander:
     def _data_table(self, command: str, stream: Stream) -> None:
         self._call(command, Macro(self.data.handlers[command](command, stream) or []), stream)
 
-    def _ctable(self, _: str, stream: Stream) -> None:
-        keys = read_keys(stream.option())
-        columns, _notes, rows = (Group(stream.argument()) for _ in range(3))
-        rows = Group("\\\\" if node in ("\\NN", "\\ML", "\\LL") else node for node in rows)
-        table, tabular = Group(["table"]), Group(["tabular"])
-        stream.stack += reversed(
-            ["\\begin", table, "\\caption", Group(keys.get("caption", [])), "\\label", Group(keys.get("label", [])),
-             "\\begin", tabular, columns, *rows, "\\end", tabular, "\\end", table]
-        )  # fmt: skip
-
     def _use_styles(self, command: str, stream: Stream) -> None:
         options, names = source_text(stream.option()), source_text(stream.group())
         for name in (name.strip() for name in names.split(",")[:50]):
@@ -224,21 +206,6 @@ class Expander:
             elif is_conditional(node):
                 self.conditionals.enter(node, stream)
         self.in_style = outer
-
-    def _result(self, expression: list[Node]) -> list[Node]:
-        """Arithmetic is not done, since its rounding is TeX's. A number that is only passed on stays."""
-        text = source_text(self.expand(expression))
-        return [text if _ONE_NUMBER.fullmatch(text) else COMPUTED]
-
-    def _calculate(self, command: str, stream: Stream) -> None:
-        name = source_text(stream.argument()) if command in _CALCULATIONS else "pgfmathresult"
-        operands = [stream.argument() for _ in range(_CALCULATIONS.get(command, 1))]
-        is_passed_on = len(operands) == 1 and "truncate" not in command
-        self._define("\\" + name.lstrip("\\"), Macro(self._result(operands[0]) if is_passed_on else [COMPUTED]))
-
-    def _print_calculation(self, command: str, stream: Stream) -> None:
-        expression = definitions.take_until(stream, "\\relax") if command == "\\numexpr" else stream.argument()
-        stream.stack += self._result(expression or [])
 
     def _define_colour(self, command: str, stream: Stream) -> None:
         stream.option()

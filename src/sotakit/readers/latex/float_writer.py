@@ -48,6 +48,8 @@ class FloatWriter(Inline):
         self.column_types: ColumnTypes = {}
 
     def flush(self, _: str = "", stream: Stream | None = None) -> None:
+        if len(self.parts) == 1 and self.parts[0].isspace():
+            self.parts = []
         if self.parts or self.footnotes:
             paragraphs = [text for text in (typeset(self.parts).strip(), *self.footnotes) if text]
             self.parts, self.footnotes = [], []

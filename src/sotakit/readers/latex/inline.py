@@ -9,7 +9,7 @@ from sotakit.readers.builder import citation_mark, reference_mark, squeeze
 from sotakit.readers.latex import vocabulary
 from sotakit.readers.latex.colours import is_white
 from sotakit.readers.latex.stream import Stream
-from sotakit.readers.latex.tokens import PROTECTED, RESTORE, Environment, Group, Node, source_text
+from sotakit.readers.latex.tokens import RESTORE, Environment, Group, Node, source_text
 from sotakit.readers.latex.vocabulary import SIGNATURES, SYMBOLS
 
 Handler = Callable[[Any, str, Stream], None]  # a method of Inline or of a subclass
@@ -40,13 +40,16 @@ def _resolved(text: str, on_white: bool) -> str:
 def typeset(parts: list[str], *, on_white: bool = False) -> str:
     """White text is left out where it pads a number, and wherever the background is known to be white."""
     text = "".join(parts)
-    if _APART in text or _WHITE in text or _NOT_WHITE in text:
+    if not text.isascii() and (_APART in text or _WHITE in text or _NOT_WHITE in text):
         text = _resolved(text, on_white)
     if "--" in text:
         text = text.replace("---", "—").replace("--", "–")
     if "`" in text or "''" in text:
         text = text.replace("``", "“").replace("''", "”").replace("`", "‘")
-    return text.translate(RESTORE) if not text.isascii() and PROTECTED.search(text) else text
+    if not text.isascii():
+        for protected, special in RESTORE.items():
+            text = text.replace(protected, special)
+    return text
 
 
 def finish(parts: list[str], *, on_white: bool = False) -> str:
@@ -59,7 +62,7 @@ def _as_math(nodes: list[Node]) -> list[Node]:
     tight = [_SPACE_IN_NUMBER.sub("", node) if isinstance(node, str) and "." in node else node for node in nodes]
     if first is not None:
         node = tight[first]
-        if isinstance(node, str):
+        if isinstance(node, str) and node.lstrip()[:1] in "-+−":
             tight[first] = _LEADING_SIGN.sub(r"\1", node)
         elif isinstance(node, Group):
             tight[first] = Group(_as_math(node))
@@ -78,11 +81,11 @@ def is_plain(nodes: list[Node]) -> bool:
 class Inline:
     """Collects text in `parts`, and notes whether any of it was bold, marked or shaded."""
 
+    bold = marked = shaded = has_white = in_math = in_white = False
+
     def __init__(self) -> None:
         self.parts: list[str] = []
         self.handlers = _HANDLERS
-        self.bold = self.marked = self.shaded = self.has_white = False
-        self.in_math = self.in_white = False
 
     def write(self, nodes: list[Node]) -> None:
         stream = Stream(nodes)
@@ -149,6 +152,10 @@ class Inline:
         stream.arguments({"\\hspace": "sm", "\\hskip": "d"}.get(command, ""))
         self.parts.append(" ")
 
+    def narrow_space(self, _: str, stream: Stream) -> None:
+        """It may group a number's digits."""
+        self.parts.append("\u2009" if self.last_character().isdigit() else " ")
+
     def citation(self, _: str, stream: Stream) -> None:
         stream.arguments("soo")
         keys = [key.strip() for key in source_text(stream.group()).split(",")]
@@ -166,9 +173,9 @@ class Inline:
 
     def script(self, command: str, stream: Stream) -> None:
         """AP_{50} becomes AP50, but a script never fuses with the number or word before it."""
-        script = Inline()
-        script.write(stream.argument())
-        text = _LEADING_SIGN.sub(r"\1", finish(script.parts))
+        text = text_of(stream.argument())
+        if text[1:2] == " ":
+            text = _LEADING_SIGN.sub(r"\1", text)
         if self.parts and self.parts[-1] == _APART:
             self.parts.pop()
         before = self.last_character()
@@ -253,6 +260,8 @@ class Inline:
 
 
 def text_of(nodes: list[Node]) -> str:
+    if is_plain(nodes):
+        return finish(nodes)  # type: ignore[arg-type]
     inline = Inline()
     inline.write(nodes)
     return finish(inline.parts)
@@ -297,6 +306,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(vocabulary.SIZES, Inline.sized),
     **dict.fromkeys(("\\scalebox", "\\raisebox"), Inline.moved),
     "$": Inline.math,
+    **dict.fromkeys(("~", "\\,", "\\;", "\\:", "\\>", "\\thinspace", "\\nobreakspace"), Inline.narrow_space),
     "\\texttransparent": Inline.transparent,
     "\\\\": Inline.line_break,
     "\\ding": Inline.dingbat,

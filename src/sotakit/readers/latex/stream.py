@@ -44,20 +44,24 @@ class Stream:
         return node
 
     def skip(self, token: str) -> bool:
-        if self.peek() == token:
-            self.take()
-            return True
-        return False
+        index = self._ahead()
+        if index < 0 or self.stack[index] != token:
+            return False
+        del self.stack[index:]
+        return True
 
     def group(self) -> Group | None:
-        node = self.peek()
-        if not isinstance(node, Group):
+        index = self._ahead()
+        if index < 0 or not isinstance(node := self.stack[index], Group):
             return None
-        self.take()
+        del self.stack[index:]
         return node
 
     def argument(self) -> list[Node]:
         """A group, a command or one character. Cell, row and paragraph ends are never taken."""
+        if self.stack and isinstance(group := self.stack[-1], Group):
+            self.stack.pop()
+            return group
         node = self.peek()
         if node is None or node in ("&", "\\\\", "$", "\\end", PARAGRAPH):
             return []

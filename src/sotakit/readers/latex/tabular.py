@@ -106,8 +106,9 @@ def _split_rows(body: list[Node], table: Table) -> list[_Row]:
     rows = [_Row()]
     stream = Stream(body)
     kept = 0  # the rows before a longtable's repeated head and its feet
-    while stream.stack:
-        node = stream.stack.pop()
+    stack = stream.stack
+    while stack:
+        node = stack.pop()
         row = rows[-1]
         if not isinstance(node, str) or node not in _GRID_COMMANDS:
             row.cells[-1].append(node)
@@ -147,20 +148,26 @@ def labels_in(nodes: list[Node]) -> list[str]:
 def _kept_apart(parts: list[str]) -> list[str]:
     """`35.36\\std{0.4}` is two numbers even when the macro that would separate them is unknown."""
     for index in range(1, len(parts)):
-        if _DECIMAL.match(parts[index]) and parts[index - 1][-1:].isdigit() and "." in parts[index - 1][-6:]:
+        if parts[index - 1][-1:].isdigit() and "." in parts[index - 1][-6:] and _DECIMAL.match(parts[index]):
             parts[index] = " " + parts[index]
     return parts
 
 
 def _mend(text: str) -> str:
     """Where the ± of `92.9±0.3` was cut from the source, `92.90.3` is two numbers with equal decimals."""
-    if fused := _FUSED.fullmatch(text):
+    if text.count(".") == 2 and (fused := _FUSED.fullmatch(text)):
         whole, middle, last, percent = fused.groups("")
         if whole and len(middle) == len(last) + 1:
             return f"{whole}.{middle[:-1]} {middle[-1]}.{last}{percent}"
         if not whole and len(middle) == len(last):
             return f".{middle} .{last}{percent}"
     return _SIUNITX_SPREAD.sub(" ± ", text) if "+-" in text else text
+
+
+def _plain_text(source: Node) -> str:
+    """Most cells are one bare number."""
+    text = str(source).strip()
+    return text if not text or text.replace(".", "", 1).isdigit() else _mend(finish([text]))
 
 
 def _joined(cells: list[Cell], joints: dict[int, str]) -> list[Cell]:
@@ -187,21 +194,22 @@ def _cells(rows: list[_Row], table: Table, columns: Columns, keys: GridKeys, on_
         for nodes in row.cells:
             style = keys.styles.get((place, col)) if keys.styles else None
             if is_plain(nodes) and not style:
-                writer, text = plain, finish(nodes)  # type: ignore[arg-type]
+                writer, text = plain, _plain_text(nodes[0])
             else:
                 writer = _CellWriter()
                 writer.write(nodes)
                 if style:
                     writer.restyle(style)
-                text = finish(_kept_apart(writer.parts), on_white=writer.has_white and on_white())
+                text = _mend(finish(_kept_apart(writer.parts), on_white=writer.has_white and on_white()))
             if text and (col not in columns.hidden or writer.colspan > 1):
                 limits.check_cell(index, col)
-                span = max(writer.colspan, min(writer.covers, width - col))
-                cell = Cell(_mend(text), index, col, writer.rowspan, span, marked=writer.marked)
+                span = writer.colspan if writer.covers == 1 else max(writer.colspan, min(writer.covers, width - col))
+                cell = Cell(text, index, col, writer.rowspan, span, marked=writer.marked)
                 cell.bold, cell.shaded = writer.bold or row.style.bold, writer.shaded or row.style.shaded
                 cells.append(cell)
             col += writer.colspan
-        table.cells += _joined(cells, columns.joints)
+        is_split = columns.joints or any(cell.text[-1] == "±" for cell in cells)
+        table.cells += _joined(cells, columns.joints) if is_split else cells
         ruled = ruled or row.ruled or place in keys.rules
         if cells or len(row.cells) > 1:
             if ruled:
@@ -211,6 +219,8 @@ def _cells(rows: list[_Row], table: Table, columns: Columns, keys: GridKeys, on_
 
 def _settle_rowspans(table: Table) -> None:
     """Turns upward spans over, and stops a span at the next filled cell: authors stretch them to centre text."""
+    if all(cell.rowspan == 1 for cell in table.cells):
+        return
     filled = {(cell.row, col) for cell in table.cells for col in range(cell.col, cell.col + cell.colspan)}
     last_row = table.cells[-1].row
     for cell in table.cells:

@@ -11,8 +11,7 @@ PARAGRAPH = "\\par"
 # Stand-ins that carry literal characters past the tokenizer; the renderer restores them.
 _SPECIALS = "\\{}$&#^_~%"
 _PROTECT = {ord(special): 0xE010 + index for index, special in enumerate(_SPECIALS)}
-RESTORE = {protected: chr(special) for special, protected in _PROTECT.items()}
-PROTECTED = re.compile("[\ue010-\ue019]")
+RESTORE = {chr(protected): chr(special) for special, protected in _PROTECT.items()}
 
 
 class Group(list["Node"]):
@@ -46,6 +45,7 @@ _CUT_COMMAND = re.compile(r"(\\[a-zA-Z]{1,40}+)\x00+(?=[a-zA-Z])")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 # Where display math was cut from a source, `\\[2pt]` was taken for it and is left as `\2pt]`.
 _BROKEN_ROW_END = re.compile(r"\\(?<!\\\\)-?[\d.]{1,6} ?(?:pt|em|ex|mm|cm|in)\]")
+_BRACES = frozenset("{}")
 _FRESH_START = frozenset({"\\section", "\\subsection", "\\maketitle", "\\bibliography"})
 _FRESH_ENVIRONMENTS = frozenset({"document", "abstract", "table", "table*", "figure", "figure*"})
 
@@ -123,17 +123,17 @@ def _tree(tokens: list[str]) -> Group | None:
     current = root = Group()
     parents: list[Group] = []
     for token in tokens:
-        if token == "{":
+        if token not in _BRACES:
+            current.append(token)
+        elif token == "{":
             parents.append(current)
             current.append(current := Group())
             if len(parents) > limits.NESTING:
                 return None
-        elif token == "}":
-            if not parents:
-                return None
+        elif parents:
             current = parents.pop()
         else:
-            current.append(token)
+            return None
     return None if parents else root
 
 

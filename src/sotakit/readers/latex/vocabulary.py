@@ -41,10 +41,10 @@ SYMBOLS = (
     texttrademark=™ ss=ß o=ø O=Ø l=ł L=Ł ae=æ AE=Æ oe=œ aa=å AA=Å i=i j=j LaTeX=LaTeX TeX=TeX eg=e.g. ie=i.e. etc=etc.
     vs=vs. wrt=w.r.t. onedot=. log=log exp=exp min=min max=max sin=sin cos=cos tanh=tanh arg=arg""")
     | _each("quad qquad space enspace hfill hfil newline linebreak and And AND tabularnewline", " ")
-    | _each(", ; : > thinspace nobreakspace", "\u2009")  # these may group a number's digits
+    | _each(", ; : > thinspace nobreakspace", " ")
     | _each("! / - @ relax xspace", "")
     | _each("cdotp centerdot textperiodcentered", "·")
-    | {"\\ ": " ", "\\\n": " ", "\\\t": " ", "\\etal": "et al.", "~": "\u00a0", "$": "", "&": " "}
+    | {"\\ ": " ", "\\\n": " ", "\\\t": " ", "\\etal": "et al.", "~": " ", "$": "", "&": " "}
 )
 
 ACCENTS = _pairs(
