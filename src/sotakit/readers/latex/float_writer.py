@@ -48,10 +48,10 @@ class FloatWriter(Inline):
         self.column_types: ColumnTypes = {}
 
     def flush(self, _: str = "", stream: Stream | None = None) -> None:
-        if len(self.parts) == 1 and self.parts[0].isspace():
+        if all(map(str.isspace, self.parts)):
             self.parts = []
         if self.parts or self.footnotes:
-            paragraphs = [text for text in (typeset(self.parts).strip(), *self.footnotes) if text]
+            paragraphs = list(filter(None, (typeset(self.parts).strip(), *self.footnotes)))
             self.parts, self.footnotes = [], []
             if self.float:
                 self.float.notes += paragraphs

@@ -48,7 +48,8 @@ def typeset(parts: list[str], *, on_white: bool = False) -> str:
         text = text.replace("``", "“").replace("''", "”").replace("`", "‘")
     if not text.isascii():
         for protected, special in RESTORE.items():
-            text = text.replace(protected, special)
+            if protected in text:
+                text = text.replace(protected, special)
     return text
 
 

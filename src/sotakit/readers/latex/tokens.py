@@ -1,6 +1,7 @@
 """Turns LaTeX source into a tree of tokens and brace groups, in one pass whatever the damage."""
 
 import re
+from itertools import compress, count
 from typing import TypeAlias
 
 from sotakit.errors import UnreadablePaper
@@ -45,7 +46,6 @@ _CUT_COMMAND = re.compile(r"(\\[a-zA-Z]{1,40}+)\x00+(?=[a-zA-Z])")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 # Where display math was cut from a source, `\\[2pt]` was taken for it and is left as `\2pt]`.
 _BROKEN_ROW_END = re.compile(r"\\(?<!\\\\)-?[\d.]{1,6} ?(?:pt|em|ex|mm|cm|in)\]")
-_BRACES = frozenset("{}")
 _FRESH_START = frozenset({"\\section", "\\subsection", "\\maketitle", "\\bibliography"})
 _FRESH_ENVIRONMENTS = frozenset({"document", "abstract", "table", "table*", "figure", "figure*"})
 
@@ -122,10 +122,12 @@ def too_deep() -> UnreadablePaper:
 def _tree(tokens: list[str]) -> Group | None:
     current = root = Group()
     parents: list[Group] = []
-    for token in tokens:
-        if token not in _BRACES:
-            current.append(token)
-        elif token == "{":
+    start = 0
+    for brace in compress(count(), map("{}".__contains__, tokens)):
+        if brace > start:
+            current += tokens[start:brace]
+        start = brace + 1
+        if tokens[brace] == "{":
             parents.append(current)
             current.append(current := Group())
             if len(parents) > limits.NESTING:
@@ -134,6 +136,7 @@ def _tree(tokens: list[str]) -> Group | None:
             current = parents.pop()
         else:
             return None
+    current += tokens[start:]
     return None if parents else root
 
 
