@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from conftest import document, write
 from test_sources import zip_of
@@ -11,6 +13,8 @@ MARKDOWN = "# On Toys\n\nOur results follow.\n\n| Model | F1 |\n|---|---|\n| Our
 CARD = "---\nlicense: mit\n---\n" + MARKDOWN
 NOTE = "# Monday\n\nAsk about the deadline.\n"
 PAGE = "<!DOCTYPE html><html><body><h1>On Toys</h1><p>Text.</p></body></html>"
+DOCLING = json.dumps({"schema_name": "DoclingDocument", "version": "1.0.0"})
+SORTED_DOCLING = json.dumps({"body": {"children": [{"$ref": "#/texts/0"}] * 500}, "schema_name": "DoclingDocument"})
 MINERU = {"p.md": MARKDOWN, "p_origin.pdf": "", "p_layout.pdf": "", "p_content_list.json": "[]", "images/1.jpg": ""}
 
 
@@ -21,6 +25,9 @@ def under(folder, files):
 @pytest.mark.parametrize(
     ("files", "papers", "unread"),
     [
+        ({"a.htm": PAGE, "b.mmd": MARKDOWN, "c.nxml": "", "d.json": SORTED_DOCLING, "e.json": "{}"}, "a b c d", ""),
+        ({"a.md": MARKDOWN, "a.html": PAGE, "a.json": DOCLING}, "a=a.json", "a.html a.md"),
+        ({"a.pdf": "", "a.jats.xml": ""}, "a=a.pdf", "a.jats.xml"),
         ({"a.tex": WHOLE, "b.html": PAGE, "c.docx": "", "d.txt": "Text.", "e.png": ""}, "a b", "c.docx d.txt"),
         ({"a.html": PAGE, "a_files/frame.html": PAGE, "a_files/figure.pdf": ""}, "a", ""),
         (under("p/auto", MINERU), "p=p.md", ""),

@@ -19,6 +19,7 @@ _PROJECT_NOTE = re.compile(
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:#.*\n|\n)*[\w-]+:")
 _TABLE = re.compile(r"-:? *\| *:?-|<table[\s>]|\\begin\{tabular", re.IGNORECASE)
 _ABSTRACT = re.compile(r"^[#* ]*abstract\b|\\begin\{abstract\}", re.IGNORECASE | re.MULTILINE)
+_DOCLING_BODY = re.compile(r'\s*\{\s*"body"\s*:.{0,100}"#/', re.DOTALL)  # with sorted keys, its schema is named late
 _OWN_PAGE = b"content=\"default-src 'none'; style-src 'unsafe-inline'"  # a report or a board, saved among the papers
 _ASSET_FOLDER = re.compile(r"(.+)(?:[_.]files?|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|-filer|_pliki)")
 _MINERU_PDF = re.compile(r"(.+)_(?:origin|layout|spans?|model)\.pdf")
@@ -42,7 +43,8 @@ def standing_of(name: str, start: Callable[[int], bytes]) -> Standing | None:
     if not is_converted(name):
         return None
     if name.lower().endswith(".json"):
-        return Standing.CONVERTED if is_docling(decode(start(HEAD_BYTES))) else None
+        head = decode(start(HEAD_BYTES))
+        return Standing.CONVERTED if is_docling(head) or _DOCLING_BODY.match(head) else None
     if is_card(name):
         text = decode(start(_ENOUGH_BYTES))
         if _FRONT_MATTER.match(text):

@@ -48,8 +48,7 @@ def has_paper_ending(name: str) -> bool:
 
 def is_converted(name: str) -> bool:
     """Whether it is named as a web page or a converter's output. Those give way to a source or a PDF."""
-    named = [reader for reader in READERS if reader.is_named_by(name)]
-    return bool(named) and not any(reader in (PDF, TEI, LATEX) for reader in named)
+    return any(reader.is_named_by(name) for reader in READERS if reader not in (PDF, TEI, LATEX))
 
 
 def is_never_a_paper(name: str) -> bool:
