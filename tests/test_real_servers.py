@@ -77,6 +77,19 @@ def test_the_server_tells_its_window(served):
         assert probe(connection, Preset(name=served["model"]), served["model"]).window == 2048
 
 
+def test_whole_tables_are_labelled_or_the_paper_fails(served, tmp_path):
+    options = served | {"prompt": "tables", "reply_tokens": 160, "window": 2048, "all_rows": True}
+    run = sotakit.extract(EXAMPLES / "harbour-vlm", tmp_path / "run", **options)
+    calls, answer = list(run.calls()), only(run)
+    assert [call["purpose"] for call in calls] in (["extract"], ["extract", "repair"])
+    for reply in (call["reply"] for call in calls):
+        assert reply["reply_format"] == "schema"
+        assert "".join(reply["text"].split()).startswith('{"tables":[')
+    assert [table.source for table in answer.tables] == ["llm"] or "reply cannot be used" in answer.error
+    for result in (result for result in answer.results if result.score is not None):
+        assert result.score in run.paper(answer.paper).text[result.evidence.start : result.evidence.end]
+
+
 def test_an_unknown_model_stops_the_run(served, tmp_path):
     with pytest.raises(sotakit.SotakitError, match="no such model"):
         sotakit.extract(TAGGER_PAPER, tmp_path / "run", **served | SMALL | {"model": "no-such-model"})

@@ -27,9 +27,9 @@ def score(
 
     If `gold` is a .jsonl file of table labels: the `own` and `whole` measures of a run or of its .jsonl export.
     """
+    from sotakit.readers.table_labels import is_jsonl
     from sotakit.scoring.scorer import score_path
     from sotakit.scoring.selection import Selection
-    from sotakit.scoring.table_labels import is_jsonl
     from sotakit.scoring.table_scorer import score_against_labels
 
     check_options(min_confidence=min_confidence)

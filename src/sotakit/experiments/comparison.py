@@ -13,10 +13,10 @@ from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
 from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, usage_of
 from sotakit.experiments.gold import Gold, read_gold, seen_and_unseen
+from sotakit.readers.table_labels import is_jsonl
 from sotakit.scoring.measures import Counts, Measures, measure_names, measures_of
 from sotakit.scoring.selection import Selection
 from sotakit.scoring.significance import LEVEL, bootstrap, holm, interval, paired_p_values
-from sotakit.scoring.table_labels import is_jsonl
 from sotakit.scoring.table_measures import WIDTH, table_measures_of
 
 Record = dict[str, Any]

@@ -10,6 +10,7 @@ from typing import Any
 
 from sotakit.errors import SotakitError
 from sotakit.experiments.contestants import distinct_names
+from sotakit.experiments.table_voting import elect_tables, have_tables
 from sotakit.experiments.voting import elect, votes_needed
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
@@ -51,7 +52,12 @@ def _answer(paper_id: str, members: dict[str, Run], min_votes: int | None, out: 
         if ballots[place] and (paper.text, paper.tables) != (papers[0].text, papers[0].tables):
             ballots[place] = _grounded_in(papers[0], ballots[place])
             warnings.append(f"{voters[place]} read another file, so its results were grounded again in {voters[0]}'s")
-    return Answer(paper_id, "results", None, warnings, elect(paper_id, ballots, needed, warnings), source)
+    results, cast = elect(paper_id, ballots, needed, warnings), [answers[name] for name in voters]
+    if not have_tables(cast):
+        return Answer(paper_id, "results", None, warnings, results, source)
+    all_rows = any(run.info["settings"].get("all_rows") for run in members.values())
+    tables, results = elect_tables(papers[0], cast, results, needed, warnings, all_rows=all_rows)
+    return Answer(paper_id, "results" if results else "unanswerable", None, warnings, results, source, None, tables)
 
 
 def _checked_members(paths: Sequence[Path], out: Path | None, min_votes: int | None) -> dict[str, Run]:

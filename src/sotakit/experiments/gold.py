@@ -10,13 +10,13 @@ import numpy as np
 
 from sotakit.catalogue import Catalogue, Triple
 from sotakit.readers.annotations import Annotation, read_annotations
+from sotakit.readers.table_labels import LabelledNumber, is_jsonl, read_table_labels
 from sotakit.runs import Run
 from sotakit.runs.store import is_run
 from sotakit.scoring.measures import ACCURACY, Counts, measures_of, whole_tuples
 from sotakit.scoring.mistakes import KINDS, mistakes
 from sotakit.scoring.scorer import paper_counts, predictions_of
 from sotakit.scoring.selection import Selection
-from sotakit.scoring.table_labels import LabelledNumber, is_jsonl, read_table_labels
 from sotakit.scoring.table_measures import (
     calibration_error,
     table_counts,

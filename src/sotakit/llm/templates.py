@@ -80,6 +80,11 @@ class Prompt:
         return cls(path, tuple(sources.items()), frozenset(used))
 
     @property
+    def labels_tables(self) -> bool:
+        """Whether it asks for the labels of tables, and not for a list of results."""
+        return "tables" in self.variables
+
+    @property
     def fingerprint(self) -> str:
         return hashlib.sha256(ascii([text for _, text in self.sources]).encode()).hexdigest()
 

@@ -9,11 +9,12 @@ from typing import Any
 from sotakit.contexts import ContextDefinition, fit, load_context, select
 from sotakit.executors import in_order
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.briefing import Briefer, Plan, Question
-from sotakit.extractors.prompted.conversation import request_for
+from sotakit.extractors.prompted.briefing import Briefer
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method, endpoint_of
+from sotakit.extractors.prompted.plan import Plan, Question, request_for
 from sotakit.extractors.prompted.pool import Pool
+from sotakit.extractors.prompted.tables.briefing import TablesBriefer
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import Preset, preset_for
 from sotakit.llm.tokens import Tokenizer
@@ -21,8 +22,8 @@ from sotakit.paper import Answer
 from sotakit.readers import PaperInput, read_paper
 from sotakit.runs.answering import each_alone
 from sotakit.runs.shelf import parsed
+from sotakit.runs.table_prompting import divided
 
-_USUAL_REPLY = 300  # tokens: about five results
 _USUAL_PROMPT = 1000  # tokens beside the context
 
 
@@ -72,11 +73,14 @@ def contexts_of(
     return in_order((numbers[outcome["paper"]], outcome) for outcome in outcomes)
 
 
-def _planned(briefer: Briefer, given: PaperInput) -> tuple[str, Plan | None]:
-    return given.id, briefer.brief(parsed(given).paper).plan
+def _planned(briefer: Briefer | TablesBriefer, given: PaperInput) -> tuple[str, Plan[Any] | None]:
+    paper = parsed(given).paper
+    if isinstance(briefer, TablesBriefer):
+        return given.id, briefer.plan(paper, divided(briefer.method, paper, [])[0])
+    return given.id, briefer.brief(paper).plan
 
 
-def _request_keys(method: Method, plan: Plan) -> Iterator[tuple[Question, str]]:
+def _request_keys(method: Method, plan: Plan[Any]) -> Iterator[tuple[Question[Any], str]]:
     options = method.options
     backend = method.preset.identity(method.endpoint and method.endpoint.url)
     for question in plan.questions:
@@ -93,7 +97,8 @@ def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: se
     totals = dict.fromkeys(("prefiltered", "calls", "prompt_tokens", "usual_reply_tokens", "max_reply_tokens"), 0)
     failures: dict[str, str | None] = {}
     first: tuple[str, str] | None = None
-    for outcome in each_alone(partial(_planned, Briefer(method, hosting, pool)), papers, jobs):
+    briefer = (TablesBriefer if method.prompt.labels_tables else Briefer)(method, hosting, pool)
+    for outcome in each_alone(partial(_planned, briefer), papers, jobs):
         if isinstance(outcome, Answer):
             failures[outcome.paper] = outcome.error
             continue
@@ -107,7 +112,7 @@ def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: se
                 sent.add(key)
                 totals["calls"] += 1
                 totals["prompt_tokens"] += question.tokens
-                totals["usual_reply_tokens"] += min(_USUAL_REPLY, plan.reply_tokens)
+                totals["usual_reply_tokens"] += min(question.usual_reply, plan.reply_tokens)
                 totals["max_reply_tokens"] += plan.reply_tokens
     asked, batch = totals["prompt_tokens"], options.is_batched
     costs = {

@@ -1,6 +1,6 @@
 """Answers papers with an LLM: worker processes read and brief them while threads wait for the replies."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -13,12 +13,14 @@ from sotakit.extractors.other_rows import with_other_rows
 from sotakit.extractors.prompted.briefing import Brief, Briefer
 from sotakit.extractors.prompted.conversation import Conversation
 from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.tables.briefing import TablesBriefer
 from sotakit.extractors.prompted.verdict import results_of, vote
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
 from sotakit.paper import Answer
 from sotakit.readers import PaperInput
 from sotakit.runs.answering import alone, each_alone, read_into
+from sotakit.runs.table_prompting import TablesBrief, tables_answer, tables_brief
 from sotakit.runs.writer import RunWriter
 
 
@@ -54,8 +56,18 @@ def _ask(briefer: Briefer, client: Client, briefed: _Briefed) -> Answer:
     return answer
 
 
-def _answer(briefer: Briefer, client: Client, briefed: _Briefed | Answer) -> Answer:
-    return briefed if isinstance(briefed, Answer) else alone(briefed.given, partial(_ask, briefer, client, briefed))
+def _answer(ask: Callable[[Any], Answer], briefed: _Briefed | TablesBrief | Answer) -> Answer:
+    return briefed if isinstance(briefed, Answer) else alone(briefed.given, partial(ask, briefed))
+
+
+def _halves(
+    briefer: Briefer, client: Client, folder: Path
+) -> tuple[Callable[[PaperInput], Any], Callable[..., Answer]]:
+    """What a worker process does with a paper, and what a thread then does with that."""
+    if briefer.method.prompt.labels_tables:
+        of_tables = TablesBriefer(briefer.method, briefer.hosting, briefer.pool)
+        return partial(tables_brief, of_tables, folder), partial(tables_answer, of_tables, client)
+    return partial(_briefed, briefer, folder), partial(_ask, briefer, client)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,5 +84,6 @@ class Prompted:
 
         with session(self.method, writer, jobs) as (briefer, client):
             _ = self.method.tables.bundle  # loaded once, before the workers fork and the threads start
-            with closing(each_alone(partial(_briefed, briefer, writer.folder.absolute()), papers, jobs)) as briefs:
-                yield from overlapped(partial(_answer, briefer, client), briefs, briefer.hosting.concurrency)
+            brief, ask = _halves(briefer, client, writer.folder.absolute())
+            with closing(each_alone(brief, papers, jobs)) as briefs:
+                yield from overlapped(partial(_answer, ask), briefs, briefer.hosting.concurrency)

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-from sotakit.scoring.table_labels import ExportedRow, LabelledNumber
+from sotakit.readers.table_labels import ExportedRow, LabelledNumber
 
 Words = tuple[str, ...]
 

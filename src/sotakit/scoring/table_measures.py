@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from sotakit.readers.table_labels import ExportedRow, LabelledNumber
 from sotakit.scoring.label_match import is_named, is_same_system, is_same_task, is_stated, words
 from sotakit.scoring.measures import Counts, share
-from sotakit.scoring.table_labels import ExportedRow, LabelledNumber
 
 VIEWS = ("own", "whole")
 FAULTS = ("system", "subset", "metric", "dataset", "not own", "no score")  # the mildest first

@@ -9,12 +9,7 @@ from typing import Any
 import numpy as np
 
 from sotakit.errors import SotakitError
-from sotakit.runs import Run
-from sotakit.runs.store import is_run
-from sotakit.scoring.measures import Counts
-from sotakit.scoring.scorer import gold_ids
-from sotakit.scoring.selection import Selection
-from sotakit.scoring.table_labels import (
+from sotakit.readers.table_labels import (
     ExportedRow,
     LabelledNumber,
     LabelledPaper,
@@ -23,6 +18,11 @@ from sotakit.scoring.table_labels import (
     read_export,
     read_table_labels,
 )
+from sotakit.runs import Run
+from sotakit.runs.store import is_run
+from sotakit.scoring.measures import Counts
+from sotakit.scoring.scorer import gold_ids
+from sotakit.scoring.selection import Selection
 from sotakit.scoring.table_measures import WIDTH, table_counts, table_scores
 
 Labels = Mapping[str, list[LabelledNumber]]

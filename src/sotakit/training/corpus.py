@@ -9,6 +9,7 @@ from pathlib import Path
 from sotakit.errors import SotakitError
 from sotakit.readers import PaperInput, discover
 from sotakit.readers.annotations import Entry, read_annotations, without_version
+from sotakit.tables.gold import Record
 
 FOLDS = 10
 FEWEST_PAPERS = 24
@@ -20,6 +21,7 @@ class Example:
     entries: list[Entry]
     fold: int  # all versions and formats of a paper share it
     is_repeat: bool  # the paper came before, in another format, and has taught the catalogue already
+    cells: tuple[Record, ...] = ()  # the labels of its tables' numbers
 
 
 def _respell(examples: list[Example]) -> None:

@@ -39,7 +39,7 @@ def corpus_hash(examples: list[Example]) -> str:
             content = digest(example.source.path, ())
         except (OSError, UnreadablePaper):
             content = None
-        total.update(ascii((example.source.id, content, example.entries)).encode())
+        total.update(ascii((example.source.id, content, example.cells or example.entries)).encode())
     return total.hexdigest()
 
 

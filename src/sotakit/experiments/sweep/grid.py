@@ -14,7 +14,7 @@ from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
 from sotakit.experiments.sweep.definition import SweepDefinition, beside, given_in
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.method import NOT_FOR_TABLES, Method
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.templates import Prompt
 from sotakit.resources import VERSION
@@ -72,7 +72,7 @@ class _Expansion:
     def __init__(self, definition: SweepDefinition, file: Path) -> None:
         self.definition, self.file = definition, file
         self._tables = cache(TablesModel.chosen)
-        self._takes_examples = cache(lambda prompt: "examples" in Prompt.load(self._path("prompt", prompt)).variables)
+        self._prompt = cache(lambda prompt: Prompt.load(self._path("prompt", prompt)))
 
     def _path(self, name: str, value: Any) -> Any:
         return beside(self.file, value) if name in _FILES and value.endswith(_FILES[name]) else value
@@ -97,7 +97,10 @@ class _Expansion:
             raise SotakitError('prompted cells need a model. Add model = ["NAME"] to the grid.')
         if values.get("backend") == "vllm":
             values.pop("base_url", None)
-        if not self._takes_examples(values.get("prompt", LLMOptions.prompt)):
+        prompt = self._prompt(values.get("prompt", LLMOptions.prompt))
+        if prompt.labels_tables:
+            values = {name: value for name, value in values.items() if name not in NOT_FOR_TABLES}
+        if "examples" not in prompt.variables or (prompt.labels_tables and "examples" not in values):
             values = {name: value for name, value in values.items() if name not in ("shots", "examples")}
         return values | {"extractor": "prompted"}
 
@@ -151,4 +154,6 @@ def configurations(definition: SweepDefinition, file: Path) -> list[Configuratio
 
 def _usual(factor: str, cell: Cell) -> Any:
     """The value of a factor that this cell's grid leaves out."""
+    if factor in NOT_FOR_TABLES and cell.method and cell.method.prompt.labels_tables:
+        return None
     return None if factor == "shots" else cell.answerer.identity()["settings"].get(factor)

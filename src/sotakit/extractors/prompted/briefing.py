@@ -11,35 +11,15 @@ from sotakit.extractors.prompted.examples import EXAMPLE_TOKENS, Example, exampl
 from sotakit.extractors.prompted.hints import by_leaderboard, has_sign_of_results, hinted, named
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.plan import CHAT_TEMPLATE, Plan, Question, reply_room
 from sotakit.extractors.prompted.pool import Labelled, Pool
-from sotakit.llm.calls import Message
 from sotakit.llm.options import SMALLEST_CONTEXT
 from sotakit.paper import Paper
 from sotakit.ranking.stages import Ranking
 from sotakit.ranking.view import View
 from sotakit.readers import read_paper
 
-_CHAT_TEMPLATE = 48  # tokens that a server wraps around a message
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    prompt: str
-    tokens: int
-    context: Context
-
-    @property
-    def messages(self) -> list[Message]:
-        return [{"role": "user", "content": self.prompt}]  # one turn suits every chat template
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    questions: list[Question]  # one for each part of the paper
-    window: int | None
-    reply_tokens: int
-    frame: str  # the prompt without the paper and the hints
-    warnings: list[str]
+_USUAL_REPLY = 300  # tokens: about five results
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +28,7 @@ class Brief:
 
     paper: Paper
     chances: Chances
-    plan: Plan | None  # None if the prefilter found no sign of results
+    plan: Plan[Context] | None  # None if the prefilter found no sign of results
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,14 +85,6 @@ class Briefer:
         values = {"context": context, "has_ids": self.method.context.ids, "hints": by_leaderboard(material.hints)}
         return self.method.prompt.render(**values, names=material.names, examples=material.examples)
 
-    def _reply_tokens(self, window: int | None) -> int:
-        given, usual = self.method.options.reply_tokens, self.method.preset.reply_tokens
-        if window is None:
-            return given or usual
-        if given:
-            return given if window == self.hosting.window else min(given, window // 2)
-        return min(usual, window // 4)
-
     def _notes(self, material: _Material, contexts: list[Context], budget: int | None, examples: int) -> list[str]:
         notes = list(material.selection.warnings)
         if contexts[-1].truncated and not (self.method.context.is_ranked and not notes):
@@ -121,13 +93,13 @@ class Briefer:
             notes.append(f"only {examples} of the {self.method.shots} examples could be shown")
         return notes
 
-    def _plan(self, material: _Material, window: int | None) -> Plan:
+    def _plan(self, material: _Material, window: int | None) -> Plan[Context]:
         """In a small window the paper comes first: hints give way to it, and then examples."""
         count, options = self.hosting.tokenizer, self.method.options
         budget = options.context_tokens or self.method.context.tokens
-        reply_tokens = self._reply_tokens(window)
+        reply_tokens = reply_room(self.method, window, is_shrunk=window != self.hosting.window)
         while True:
-            overhead = count(self._render("", material)) + _CHAT_TEMPLATE
+            overhead = count(self._render("", material)) + CHAT_TEMPLATE
             if window is None:
                 break
             room = window - reply_tokens - overhead
@@ -140,6 +112,6 @@ class Briefer:
         if budget is not None and budget < SMALLEST_CONTEXT:
             raise NoRoom(f"a window of {window} tokens has no room for it beside the prompt. Use a larger window")
         contexts = fit(material.selection, budget, count, options.parts)
-        questions = [Question(self._render(c.text, material), overhead + c.tokens, c) for c in contexts]
+        questions = [Question(self._render(c.text, material), overhead + c.tokens, c, _USUAL_REPLY) for c in contexts]
         notes = self._notes(material, contexts, budget, len(material.examples))
         return Plan(questions, window, reply_tokens, self._render("", replace(material, hints=[], names={})), notes)

@@ -10,14 +10,18 @@ from typing import Any
 from sotakit.contexts import ContextDefinition, load_context
 from sotakit.errors import SotakitError
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.pool import Labelled, fingerprint, labelled_papers
+from sotakit.extractors.prompted.pool import Labelled, fingerprint, labelled_papers, papers_with_table_labels
 from sotakit.llm.endpoint import Endpoint
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import Preset, preset_for
+from sotakit.llm.schema import reply_schema
+from sotakit.llm.table_replies import tables_schema
 from sotakit.llm.templates import Prompt
+from sotakit.options import flag
 from sotakit.resources import shipped
 
 log = logging.getLogger("sotakit")
+NOT_FOR_TABLES = ("context", "parts")
 _USUAL_SHOTS = 2
 _SAMPLING_TEMPERATURE = 0.7
 _SETTINGS = ("model", "backend", "context", "context_tokens", "parts", "prompt", "examples", "prefilter", "samples")
@@ -51,6 +55,13 @@ def endpoint_of(options: LLMOptions, preset: Preset) -> Endpoint | None:
     return Endpoint.of(url, options.api_key_env, options.timeout, options.retries)
 
 
+def _check_for_tables(options: LLMOptions) -> None:
+    if unused := [flag(name) for name in NOT_FOR_TABLES if flag(name) in options.changed]:
+        raise SotakitError(f"--prompt {options.prompt} shows every table, so {unused[0]} has no use. Leave it out.")
+    if options.shots and options.examples is None:
+        raise SotakitError("no papers with table labels are shipped. Give --shots its papers with --examples DIR.")
+
+
 def _shots(options: LLMOptions, prompt: Prompt) -> int:
     wants_examples = options.examples is not None or options.prompt == "few-shot"
     shots = _USUAL_SHOTS * wants_examples if options.shots is None else options.shots
@@ -62,11 +73,11 @@ def _shots(options: LLMOptions, prompt: Prompt) -> int:
     return shots
 
 
-def _examples(options: LLMOptions, shots: int) -> list[Labelled]:
+def _examples(options: LLMOptions, shots: int, prompt: Prompt) -> list[Labelled]:
     if not shots:
         return []
     if options.examples:
-        return labelled_papers(Path(options.examples))
+        return (papers_with_table_labels if prompt.labels_tables else labelled_papers)(Path(options.examples))
     papers = labelled_papers(shipped("prompts", "examples"))
     if shots > len(papers):
         raise SotakitError(
@@ -95,9 +106,13 @@ class Method:
         cls, options: LLMOptions, tables: TablesModel, min_confidence: float = 0, all_rows: bool = False
     ) -> "Method":
         preset, context, prompt = checked_preset(options), load_context(options.context), Prompt.load(options.prompt)
+        if prompt.labels_tables:
+            _check_for_tables(options)
         shots = _shots(options, prompt)
-        examples = _examples(options, shots)
-        repair = Prompt.load(shipped("prompts", "_repair.j2"), ("problem",))
+        examples = _examples(options, shots, prompt)
+        repair = Prompt.load(
+            shipped("prompts", "_repair-tables.j2" if prompt.labels_tables else "_repair.j2"), ("problem",)
+        )
         return cls(
             options, preset, endpoint_of(options, preset), context, prompt, repair,
             shots, examples, fingerprint(examples) if examples else None, tables, min_confidence, all_rows,
@@ -108,7 +123,13 @@ class Method:
         return "hints" in self.prompt.variables
 
     @property
+    def schema(self) -> dict[str, Any]:
+        return tables_schema() if self.prompt.labels_tables else reply_schema()
+
+    @property
     def is_ranked(self) -> bool:
+        if self.prompt.labels_tables:
+            return self.options.prefilter
         return self.has_hints or self.context.is_ranked or self.options.prefilter
 
     @property

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,9 @@ from sotakit.paper import Paper
 from sotakit.ranking.index import Floats, TermIndex, hashed
 from sotakit.readers import PaperInput, digest, discover, read_paper
 from sotakit.readers.annotations import Entry, read_annotations, without_version
+from sotakit.readers.table_labels import labels_beside, read_table_labels
 from sotakit.resources import VERSION
+from sotakit.tables.gold import Record
 
 log = logging.getLogger("sotakit")
 _SAME_PAPER = 0.75  # a likeness that only another version of a paper reaches
@@ -28,6 +30,7 @@ _SUMMARY = 2000  # characters
 class Labelled:
     source: PaperInput
     entries: tuple[Entry, ...]
+    cells: tuple[Record, ...] = field(default=(), compare=False)  # the labels of its tables' numbers
 
 
 def labelled_papers(folder: Path) -> list[Labelled]:
@@ -42,11 +45,24 @@ def labelled_papers(folder: Path) -> list[Labelled]:
     return sorted(found, key=lambda labelled: labelled.source.id)
 
 
+def papers_with_table_labels(given: Path) -> list[Labelled]:
+    folder, file = labels_beside(given)
+    labels = read_table_labels(file)
+    found = [
+        Labelled(source, (), tuple(cell.model_dump() for cell in labels[source.id]))
+        for source in discover([folder.absolute()])
+        if source.id in labels
+    ]
+    if not found:
+        raise SotakitError(f"{file}: labels none of the papers in {folder}. Each line's `paper` is a paper's id.")
+    return sorted(found, key=lambda labelled: labelled.source.id)
+
+
 def fingerprint(papers: list[Labelled]) -> str:
     total = hashlib.sha256()
     for paper in papers:
         try:
-            total.update(ascii((paper.source.id, digest(paper.source.path, ()), paper.entries)).encode())
+            total.update(ascii((paper.source.id, digest(paper.source.path, ()), paper.cells or paper.entries)).encode())
         except (OSError, UnreadablePaper):
             continue  # it is left out of the pool, with a warning
     return total.hexdigest()

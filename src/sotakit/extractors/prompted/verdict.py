@@ -9,7 +9,8 @@ from sotakit.catalogue import FIELDS
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
-from sotakit.extractors.prompted.conversation import Hearing, Said
+from sotakit.extractors.prompted.asking import Hearing
+from sotakit.extractors.prompted.conversation import Said
 from sotakit.paper import Result
 from sotakit.paper.numbers import first_value
 
@@ -53,7 +54,7 @@ def _is_echo(result: Result, frame: str) -> bool:
     return ", ".join(parts) in frame
 
 
-def results_of(claims: list[Claim], hearing: Hearing, grounder: Grounder) -> list[Result]:
+def results_of(claims: list[Claim], hearing: Hearing[Said], grounder: Grounder) -> list[Result]:
     results: dict[str, Result] = {}
     for claim in sorted(claims, key=lambda claim: -claim.confidence):
         result = grounder.ground([claim])[0]

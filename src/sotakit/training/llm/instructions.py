@@ -16,6 +16,7 @@ from sotakit.extractors.prompted.examples import gold_rows, reply_text
 from sotakit.extractors.prompted.hosting import Hosting
 from sotakit.extractors.prompted.method import Method
 from sotakit.files import replacing
+from sotakit.llm.calls import Message
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.schema import Row
 from sotakit.llm.tokens import Count
@@ -23,7 +24,7 @@ from sotakit.ranking.ownership import OwnNames
 from sotakit.readers import read_paper
 from sotakit.readers.annotations import Entry
 from sotakit.readers.sampling import stratified_order
-from sotakit.training.corpus import Example
+from sotakit.training.corpus import Example, load_examples
 from sotakit.training.held_out import strangers_to
 from sotakit.training.llm.options import FRAMES, TuningOptions
 
@@ -31,13 +32,17 @@ log = logging.getLogger("sotakit")
 
 
 @dataclass(slots=True)
-class _Made:
+class Made:
     """One paper's part of the set."""
 
     place: int
     lines: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     error: str | None = None
+
+    def add(self, messages: list[Message], reply: str, tokens: int) -> None:
+        self.lines.append(json.dumps({"messages": [*messages, {"role": "assistant", "content": reply}]}))
+        self.counts.update(examples=1, tokens=tokens)
 
 
 def _within(rows: list[Row], tokens: int, count: Count) -> list[Row]:
@@ -70,6 +75,9 @@ class InstructionSet:
         named = (name for given in self.options.prompt or () for name in (frames if given == "frames" else [given]))
         return list(dict.fromkeys(named))
 
+    def corpus(self, folders: list[Path]) -> list[Example]:
+        return load_examples(folders, fewest=1)
+
     def fingerprints(self) -> list[list[str]]:
         return [[method.context.fingerprint, method.prompt.fingerprint] for method in self.methods.values()]
 
@@ -88,7 +96,7 @@ class InstructionSet:
             unshown = [Row(**row.model_dump() | {"score": entry.score}) for row, entry in rows if not row.score]
         return list(dict.fromkeys([row for row, _ in rows if row.score] + unshown))
 
-    def _add(self, made: _Made, example: Example, tables: TablesModel) -> None:
+    def _add(self, made: Made, example: Example, tables: TablesModel) -> None:
         paper = read_paper(example.source)
         ranking, model = tables.rank(paper), OwnNames(paper).main
         grounder = tables.grounder(paper, ranking.chances())
@@ -99,23 +107,21 @@ class InstructionSet:
             rows = gold_rows(example.entries, question.context, grounder, model)
             taught = self._taught(rows)
             kept = _within(taught, plan.reply_tokens, self.hosting.tokenizer)
-            reply = {"role": "assistant", "content": reply_text(kept)}
-            made.lines.append(json.dumps({"messages": [*question.messages, reply]}))
+            reply = reply_text(kept)
+            made.add(question.messages, reply, question.tokens + self.hosting.tokenizer(reply))
             made.counts.update(
-                examples=1,
-                tokens=question.tokens + self.hosting.tokenizer(reply["content"]),
                 gold_scores=sum(bool(entry.score.strip()) for _, entry in rows),
                 shown_scores=sum(bool(row.score) for row, _ in rows),
                 cut_replies=len(kept) < len(taught),
             )
 
-    def _made(self, papers: list[tuple[Example, TablesModel]], place: int) -> _Made:
-        made = _Made(place)
+    def _made(self, papers: list[tuple[Example, TablesModel]], place: int) -> Made:
+        made = Made(place)
         try:
             self._add(made, *papers[place])
         except PaperFailure as error:
             path = str(papers[place][0].source.path)
-            return _Made(place, error=str(error) if path in str(error) else f"{path}: {error}")
+            return Made(place, error=str(error) if path in str(error) else f"{path}: {error}")
         return made
 
     def _sample(self, corpus: list[Example]) -> list[Example]:
@@ -133,11 +139,11 @@ class InstructionSet:
             models = strangers_to(wanted, corpus, self.tables, jobs)
         papers = list(zip(wanted, models, strict=True))
 
-        def died(place: int) -> _Made:
-            return _Made(place, error=f"{wanted[place].source.path}: it killed its worker process")
+        def died(place: int) -> Made:
+            return Made(place, error=f"{wanted[place].source.path}: it killed its worker process")
 
         counts: Counter[str] = Counter()
-        early: dict[int, _Made] = {}
+        early: dict[int, Made] = {}
         with replacing(out) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
             for made in run_each(partial(self._made, papers), range(len(papers)), jobs, died):
                 early[made.place] = made

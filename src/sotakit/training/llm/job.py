@@ -9,11 +9,12 @@ from pathlib import Path
 from sotakit.errors import SotakitError
 from sotakit.extractors.model import TablesModel
 from sotakit.llm.presets import preset_for
-from sotakit.training.corpus import Example, load_examples
+from sotakit.training.corpus import Example
 from sotakit.training.folder import CHECKPOINT, check_free, opening_record, training_in, write_record
 from sotakit.training.held_out import corpus_hash
 from sotakit.training.llm.instructions import InstructionSet
 from sotakit.training.llm.options import TuningOptions
+from sotakit.training.llm.table_instructions import instruction_set
 
 INSTRUCTIONS = "instructions.jsonl"
 _NOT_SETTINGS = ("merge", "checkpoint_steps")
@@ -24,7 +25,8 @@ log = logging.getLogger("sotakit")
 def write_jsonl(folders: list[Path], out: Path, options: TuningOptions, tables: TablesModel, jobs: int | None) -> None:
     if out.is_dir() or (out.is_file() and out.stat().st_size and not _is_instruction_set(out)):
         raise SotakitError(f"{out}: exists and is not an instruction set, so it is left alone. Choose another --jsonl.")
-    instructions, corpus = InstructionSet(options, tables, is_local=False), load_examples(folders, fewest=1)
+    instructions = instruction_set(options, tables, is_local=False)
+    corpus = instructions.corpus(folders)
     out.parent.mkdir(parents=True, exist_ok=True)
     instructions.write(corpus, out, jobs)
 
@@ -80,6 +82,7 @@ def tune(folders: list[Path], out: Path, options: TuningOptions, tables: TablesM
             "Or give --jsonl FILE, to train elsewhere."
         )
     check_free(out, "train llm")
-    corpus, instructions = load_examples(folders, fewest=1), InstructionSet(options, tables, is_local=True)
+    instructions = instruction_set(options, tables, is_local=True)
+    corpus = instructions.corpus(folders)
     with training_in(out):
         _tune_into(out, instructions, corpus, jobs)

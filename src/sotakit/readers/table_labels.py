@@ -1,5 +1,6 @@
 """Table labels as gold: a JSONL file with a line for each paper, and in it a record for each number of its tables."""
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -7,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sotakit.errors import SotakitError
-from sotakit.files import decode
+from sotakit.files import decode, is_litter
 
 MAX_BYTES = 500_000_000
 
@@ -22,6 +23,7 @@ class LabelledNumber(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
+    table: int | str | None = None  # scoring goes by the numbers alone
     score: str
     kind: Literal["main", "analysis", "other"]
     own: Literal["main", "variant", "no"] | None = None
@@ -102,9 +104,24 @@ def read_table_labels(path: Path) -> dict[str, list[LabelledNumber]]:
         if labels.setdefault(line.paper, line.cells) is not line.cells:
             raise SotakitError(f"{path}, line {number}: {line.paper} is labelled twice. Keep one of its lines.")
     if not labels:
-        raise SotakitError(f"{path}: labels no paper. Check --gold.")
+        raise SotakitError(f"{path}: labels no paper. Check the path.")
     return labels
 
 
 def read_export(path: Path) -> list[ExportedRow]:
     return [row for _, row in _lines(path, ExportedRow, "a row of `sotakit export`")]
+
+
+def labels_beside(given: Path) -> tuple[Path, Path]:
+    """A folder of papers and its file of labels, given either. The file is beside it, of its name, or alone in it."""
+    if not given.exists():
+        raise SotakitError(f"{given}: no such file or folder. Check the path.")
+    if not given.is_dir():
+        return given.with_suffix("") if given.with_suffix("").is_dir() else given.parent, given
+    place = Path(os.path.abspath(given))
+    beside = place.parent / f"{place.name}.jsonl"
+    inside = [file for file in sorted(given.iterdir()) if is_jsonl(file) and not is_litter(file.name)]
+    if beside.is_file() or len(inside) == 1:
+        return given, beside if beside.is_file() else inside[0]
+    found = f"{len(inside)} .jsonl files" if inside else "no table labels"
+    raise SotakitError(f"{given}: has {found}. Put the labels in {beside}, or give their file in place of the folder.")

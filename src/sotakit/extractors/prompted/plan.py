@@ -1,0 +1,46 @@
+"""What the model is to be asked about one paper, whatever the prompt."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sotakit.extractors.prompted.method import Method
+from sotakit.llm.calls import Message, Request
+
+Shown = TypeVar("Shown")
+
+CHAT_TEMPLATE = 48  # tokens that a server wraps around a message
+
+
+@dataclass(frozen=True)
+class Question(Generic[Shown]):
+    prompt: str
+    tokens: int
+    context: Shown  # what the prompt shows of the paper
+    usual_reply: int  # tokens, for a forecast
+
+    @property
+    def messages(self) -> list[Message]:
+        return [{"role": "user", "content": self.prompt}]  # one turn suits every chat template
+
+
+@dataclass(frozen=True)
+class Plan(Generic[Shown]):
+    questions: list[Question[Shown]]  # one for each part of the paper
+    window: int | None
+    reply_tokens: int
+    frame: str  # the prompt without the paper and the hints
+    warnings: list[str]
+
+
+def reply_room(method: Method, window: int | None, *, is_shrunk: bool) -> int:
+    given, usual = method.options.reply_tokens, method.preset.reply_tokens
+    if window is None:
+        return given or usual
+    if given:
+        return min(given, window // 2) if is_shrunk else given
+    return min(usual, window // 4)
+
+
+def request_for(method: Method, plan: Plan[Shown], question: Question[Shown], sample: int) -> Request:
+    asked = method.temperature, method.options.reply_format, method.schema
+    return Request(question.messages, plan.reply_tokens, *asked, sample, question.tokens, method.options.repeat)

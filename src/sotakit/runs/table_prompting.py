@@ -1,0 +1,72 @@
+"""Answers a paper whose tables an LLM labels. The listing model still weighs what a curator would list."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sotakit.extractors.assembly import assemble
+from sotakit.extractors.embedded import EmbeddedExtractor
+from sotakit.extractors.prompted.hints import has_sign_of_results
+from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.tables.briefing import TablesBriefer, TablesPlan, worth_asking
+from sotakit.extractors.prompted.tables.conversation import TablesConversation
+from sotakit.extractors.prompted.tables.verdict import labelled_tables
+from sotakit.llm.calls import Pending
+from sotakit.llm.client import Client
+from sotakit.names import Benchmarks
+from sotakit.paper import Answer, Paper, Result
+from sotakit.paper.result_table import ResultTable
+from sotakit.readers import PaperInput
+from sotakit.runs.answering import read_into
+
+_CLAIMED = ("task", "dataset", "metric", "score", "model")
+
+
+@dataclass(frozen=True, slots=True)
+class TablesBrief:
+    """What a worker process hands over."""
+
+    given: PaperInput
+    source: dict[str, Any]
+    paper: Paper
+    asked: list[int]  # the indexes of the tables that the LLM labels
+    settled: list[ResultTable]  # the labels of others
+    plan: TablesPlan | None
+    weighed: list[Result]
+    warnings: list[str]
+
+
+def divided(method: Method, paper: Paper, warnings: list[str]) -> tuple[list[int], list[ResultTable]]:
+    """The tables to ask the LLM about, and the labels of those that it is spared."""
+    tables = method.tables
+    if method.options.prefilter and not has_sign_of_results(tables.rank(paper), tables.bundle.forests):
+        warnings.append("the prefilter found no sign of results, so the model was not asked")
+        return [], []
+    return worth_asking(paper), []
+
+
+def tables_brief(briefer: TablesBriefer, folder: Path, given: PaperInput) -> TablesBrief:
+    method = briefer.method
+    paper, source = read_into(folder, given, method.tables)
+    warnings = list(paper.warnings)
+    asked, settled = divided(method, paper, warnings)
+    plan = briefer.plan(paper, asked)
+    weighed = EmbeddedExtractor(method.tables, method.min_confidence)(paper, warnings)
+    return TablesBrief(given, source, paper, asked, settled, plan, weighed, warnings)
+
+
+def tables_answer(briefer: TablesBriefer, client: Client, brief: TablesBrief) -> Answer:
+    paper, warnings, tables = brief.paper, list(brief.warnings), brief.settled
+    if brief.plan:
+        try:
+            hearing = TablesConversation(briefer, client, paper, brief.asked).hear(brief.plan)
+        except Pending as waiting:
+            return Answer(paper.id, "pending", str(waiting), source=brief.source)
+        warnings[:0] = hearing.warnings
+        labelled = labelled_tables(paper, hearing.samples, Benchmarks.load(), warnings)
+        tables = sorted(tables + labelled, key=lambda table: table.table)
+    results = assemble(paper, tables, brief.weighed, all_rows=briefer.method.all_rows)
+    headline = (result for result in results if result.table_kind == "main" and result.role == "main")
+    claims = [{name: getattr(result, name) for name in _CLAIMED} for result in headline]
+    status = "results" if results else "unanswerable"
+    return Answer(paper.id, status, None, warnings, results, brief.source, claims, tables)
