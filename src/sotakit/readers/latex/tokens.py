@@ -1,7 +1,6 @@
 """Turns LaTeX source into a tree of tokens and brace groups, in one pass whatever the damage."""
 
 import re
-from itertools import compress, count
 from typing import TypeAlias
 
 from sotakit.errors import UnreadablePaper
@@ -122,21 +121,18 @@ def too_deep() -> UnreadablePaper:
 def _tree(tokens: list[str]) -> Group | None:
     current = root = Group()
     parents: list[Group] = []
-    start = 0
-    for brace in compress(count(), map("{}".__contains__, tokens)):
-        if brace > start:
-            current += tokens[start:brace]
-        start = brace + 1
-        if tokens[brace] == "{":
+    for token in tokens:
+        if token == "{":
             parents.append(current)
             current.append(current := Group())
             if len(parents) > limits.NESTING:
                 return None
-        elif parents:
+        elif token == "}":
+            if not parents:
+                return None
             current = parents.pop()
         else:
-            return None
-    current += tokens[start:]
+            current.append(token)
     return None if parents else root
 
 
