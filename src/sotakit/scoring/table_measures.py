@@ -76,7 +76,7 @@ def _tally(labels: Sequence[LabelledNumber], rows: Sequence[ExportedRow], view: 
         if row.likely and row.score and (row.own or view == "whole"):
             distinct.setdefault((row.score, row.dataset, row.metric, row.subset, row.model), row)
     tally: Counter[str] = Counter()
-    found = set()
+    found: set[tuple[str, ...]] = set()
     for row in distinct.values():
         if not (places := with_digits.get(_digits(row.score or ""))):
             continue
