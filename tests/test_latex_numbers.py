@@ -138,6 +138,7 @@ def test_a_table_typeset_from_data(tmp_path, source):
         (r"\csvautotabular{../r.csv}", "'../r.csv' is not in the source's folder"),
         (r"\csvautotabular[filter equal={\csvcoli}{Base}]{r.csv}", "selects or computes"),
         (r"\pgfplotstabletypeset[col sep=comma, columns/Dev/.style={multiply by=100}]{r.csv}", "selects or computes"),
+        (r"\csvautotabular[separator=semicolon]{r.csv}", "its data is parted by ','"),
         (r"\includegraphics{scores.png}", "it is an image"),
     ],
 )

@@ -77,6 +77,7 @@ _IN_NAME_BEFORE = re.compile(r"(?:[^\W\d_][-–_@.]|[@^#]|\^[-−–+]|[^\W\d_])
 _IN_NAME_AFTER = re.compile(r"-?[^\W\d_]")
 _UNIT_AFTER = re.compile(r"(?:dB|mm|cm|ms|fps|FPS|s|MB|GB)\b")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_DIGIT = re.compile("[0-9]")
 _PLAIN = re.compile(r"\d{1,20}(?:\.\d{1,20})?", re.ASCII)
 
 _UNIT_POWERS = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12}
@@ -226,6 +227,8 @@ def cell_values(text: str) -> list[Number]:
     """
     if _PLAIN.fullmatch(text):
         return [Number(text, float(text), 0, len(text))]
+    if not _DIGIT.search(text):
+        return []
     unmarked = _without_note_marks(text)
     if _WORDY.search(unmarked) and _WORDY.search(_UNITS.sub("", unmarked)):
         return []

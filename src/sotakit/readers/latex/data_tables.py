@@ -122,10 +122,14 @@ class DataTables:
 
     def _parsed(self, text: str, separator: str) -> Rows:
         try:
-            return _rows(text, separator)
+            rows = _rows(text, separator)
         except csv.Error as error:
             self.warn(f"a table's data is not CSV ({error}), so it is left out")
             return []
+        if rows and len(rows[0]) == 1 and (other := re.search("[,;\t]", source_text(rows[0][0]))):
+            self.warn(f"a table is left out, since its data is parted by {other[0]!r} and its options do not say so")
+            return []
+        return rows
 
     def _set_defaults(self, command: str, stream: Stream) -> None:
         self.defaults[command] |= read_keys(stream.argument())
