@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import groupby
+from string import ascii_lowercase
 
 from sotakit.paper import Table
 from sotakit.readers.builder import MARK, Draft, Heading, reference_mark
@@ -13,6 +14,7 @@ _LABEL = re.compile(
     r"(?:(?:Supplementa\w{1,2}|Appendix|Extended Data) )?"
     rf"(?:(?P<table>(?i:table|tab\.|tabelle))|(?i:figure|fig\.)) ?(?P<number>{_NUMBER})(?P<stop> ?[:|.–—-](?!\d))? ?"
 )
+_CAPTION_START = re.compile(r"[A-Z]|\(?[Cc]ont(?:inued|\.|'d)|$")
 _SUBCAPTION = re.compile(r"\(([a-z])\) ?|([a-z])\) ")
 _MENTION = re.compile(rf"{MARK.pattern}|\b(?P<word>(?:[Tt]ables?|TABLE|Tab\.) ?)(?P<number>{_NUMBER})")
 _FARTHEST = 4  # blocks between a table and a caption that a converter moved away from it
@@ -43,8 +45,7 @@ def caption_in(paragraph: str) -> Caption | None:
     label = _LABEL.match(paragraph)
     if not label or not label["table"]:
         return None
-    following = paragraph[label.end() : label.end() + 1]
-    return caption_of(paragraph) if label["stop"] or not following or following.isupper() else None
+    return caption_of(paragraph) if label["stop"] or _CAPTION_START.match(paragraph, label.end()) else None
 
 
 def is_figure_caption(text: str) -> bool:
@@ -54,8 +55,9 @@ def is_figure_caption(text: str) -> bool:
 
 def give(caption: Caption, table: Table) -> None:
     """A caption that the table has already is its sub-caption, and follows the new one."""
+    part = _SUBCAPTION.match(table.caption)
+    table.number = caption.number + (part[1] or part[2]) if caption.number and part else caption.number
     table.caption = f"{caption.text} {table.caption}".strip()
-    table.number = caption.number
     table.labels += caption.labels
 
 
@@ -145,12 +147,17 @@ def unread(caption: Caption, draft: Draft) -> Table:
     return Table(caption.text, [], labels=caption.labels, number=caption.number)
 
 
-def _link_mentions(text: str, numbers: set[str | None]) -> str:
+def _numbers(number: str | None) -> list[str]:
+    """Table 2a is also part of Table 2."""
+    return list(dict.fromkeys((number, number.rstrip(ascii_lowercase)))) if number else []
+
+
+def _link_mentions(text: str, numbers: set[str]) -> str:
     def linked(match: re.Match[str]) -> str:
         if not match["word"]:
             return match[0]
-        number = match["number"] if match["number"] in numbers else match["number"].rstrip("abcdefgh")
-        return match["word"] + reference_mark(f"table {number}", match["number"]) if number in numbers else match[0]
+        number = next((number for number in _numbers(match["number"].replace(" ", "")) if number in numbers), None)
+        return match["word"] + reference_mark(f"table {number}", match["number"]) if number else match[0]
 
     return _MENTION.sub(linked, text) if "Tab" in text or "table" in text or "TABLE" in text else text
 
@@ -159,8 +166,8 @@ def place(blocks: list[Block], draft: Draft) -> None:
     """Fills the draft's blocks: captions go to their tables, and each `Table 2` in the prose refers to that table."""
     blocks = _take_subcaptions(blocks)
     spare = _pair_in_text(blocks)
-    read = {block.number for block in blocks if isinstance(block, Table)}
-    numbers = (read | {caption.number for caption in spare}) - {None}
+    read = {number for block in blocks if isinstance(block, Table) for number in _numbers(block.number)}
+    numbers = read | {caption.number for caption in spare if caption.number}
     for block in blocks:
         if isinstance(block, Caption):
             if block in spare:  # a sentence may begin like the caption of a table that stands elsewhere
@@ -168,5 +175,5 @@ def place(blocks: list[Block], draft: Draft) -> None:
         else:
             draft.blocks.append(_link_mentions(block, numbers) if isinstance(block, str) else block)
     for block in draft.blocks:
-        if isinstance(block, Table) and block.number:
-            block.labels = [*block.labels, f"table {block.number}"]
+        if isinstance(block, Table):
+            block.labels = [*block.labels, *(f"table {number}" for number in _numbers(block.number))]
