@@ -43,12 +43,17 @@ def shares_in_cells(paper: Paper, scores: list[str]) -> tuple[float, float]:
 def scores_row(data: Path, name: str) -> list[object]:
     folders = [data / "recent/dev" / name, *([data / "sources"] if name == "latex" else [])]
     papers = {given.id: given for given in discover(folders)}
-    shares = []
+    shares, in_file = [], []
     for line in (data / f"recent/dev/{name}.jsonl").read_text().splitlines():
         labels = json.loads(line)
         if scores := [cell["score"] for cell in labels["cells"] if cell["kind"] == "main"]:
-            shares.append(shares_in_cells(read_paper(papers[labels["paper"]]), scores))
-    return [name, len(shares), *(f"{mean(column):.1%}" for column in zip(*shares, strict=True))]
+            given = papers[labels["paper"]]
+            shares.append(shares_in_cells(read_paper(given), scores))
+            if name == "nougat":  # it was labelled from another form, and Nougat loses and misreads tables
+                printed = Counter(map(unsigned, re.findall(r"\d[\d,]*(?:\.\d+)?|\.\d+", given.path.read_text())))
+                in_file.append((Counter(map(unsigned, scores)) & printed).total() / len(scores))
+    figures = [f"{mean(column):.1%}" for column in zip(*shares, strict=True)]
+    return [name, len(shares), *figures, f"{mean(in_file):.1%}" if in_file else ""]
 
 
 def outcome_rows(data: Path) -> list[list[object]]:
@@ -85,7 +90,7 @@ def growth_row(data: Path, name: str, read: Callable[[str], Draft]) -> list[obje
 
 def print_captions(data: Path) -> None:
     papers = [read_paper(given) for given in discover([data / "recent/dev" / name for name in FORMATS[:2]])]
-    papers += [read_paper(given) for given in discover([data / "recent/dev/nougat"])]
+    papers += [read_paper(given) for given in discover([data / "recent/dev/nougat"])]  # its ids are HTML papers' too
     tables = [(paper, table) for paper in papers for table in paper.tables if table.cells]
     for paper, table in random.Random(0).sample(tables, CHECKED_CAPTIONS):
         cells = " | ".join(cell.text[:20] for cell in table.cells[:12])
@@ -100,7 +105,7 @@ def main() -> None:
         print_captions(options.data)
         return
     print_table(
-        ["recent/dev", "papers", "main scores that are a cell's value", "its only value"],
+        ["recent/dev", "papers", "main scores that are a cell's value", "its only value", "anywhere in the file"],
         [scores_row(options.data, name) for name in FORMATS],
     )
     print_table(

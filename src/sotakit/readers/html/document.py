@@ -34,7 +34,7 @@ class _Float:
     items: list[Table | Caption] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     has_picture: bool = False
-    is_broken: bool = False  # LaTeXML did not know its environment
+    is_unreadable: bool = False  # it is an image, or LaTeXML did not know its environment
 
 
 class DocumentWriter(Inline):
@@ -83,8 +83,10 @@ class DocumentWriter(Inline):
             return
         if tag in ("img", "svg") and self.float:
             self.float.has_picture = True
+            is_icon = tag == "svg" or next(element.iterancestors("p", "td", "span"), None) is not None
+            self.float.is_unreadable = self.float.is_unreadable or not is_icon
         if "ltx_ERROR" in classes and self.float and _TABLE_ENVIRONMENT.search(element.text or ""):
-            self.float.is_broken = True
+            self.float.is_unreadable = True
         if tag == "figure" or not _FLOATS.isdisjoint(classes):
             self._float(element)
         elif tag == "figcaption" or "ltx_caption" in classes:
@@ -219,6 +221,6 @@ class DocumentWriter(Inline):
         return kept, texts
 
     def _without_grid(self, caption: Caption, found: _Float) -> Table | Caption:
-        if found.notes and not found.is_broken:  # a prompt or an example, which was read as text
+        if found.notes and not found.is_unreadable:  # a prompt or an example, which was read as text
             return Table(caption.text, [], labels=caption.labels, number=caption.number)
-        return floats.unread(caption, self.draft) if found.has_picture or found.is_broken else caption
+        return floats.unread(caption, self.draft) if found.has_picture or found.is_unreadable else caption

@@ -46,9 +46,10 @@ def _is_grid(table: Element) -> bool:
 
 def is_layout(table: Element) -> bool:
     """Whether it only arranges other tables, as opposed to stacking a cell's lines with one."""
-    cells = [cell for row in _rows(table) for cell in _cells(row)]
-    if all(len(_cells(row)) < 2 for row in _rows(table)):
+    rows = [_cells(row) for row in _rows(table)]
+    if all(len(row) < 2 for row in rows):
         return True
+    cells = [cell for row in rows for cell in row]
     inner = (element for cell in cells for element in cell.iter("table", "span", "div") if is_table(element))
     return len(cells) < _LAYOUT_CELLS and any(map(_is_grid, inner))
 

@@ -22,8 +22,9 @@ _SPACED_CLASSES = re.compile(r"\bltx_(?:p|td|tr|item|bibblock|listingline)\b")
 
 # A page that was saved with each tag on a line of its own has lost the difference between a space and none.
 _BREAK = "\ue01f"
+_SPACES = (_BREAK, " ")
 _BLANK = " \t\r\n"
-_NO_SPACE = re.compile(rf"(?<=[(\[]){_BREAK}|{_BREAK}(?=[,;:)\]%]|\.(?!\d))")
+_NO_SPACE = re.compile(rf"{_BREAK}(?:(?<=[(\[].)|(?=[,;:)\]%]|\.(?!\d)))")
 _SPLIT_NUMBER = re.compile(rf"(?<![\d.])(\d+){_BREAK}?\.{_BREAK}?(?=\d)")
 _SPACED_DECIMAL = re.compile(r"(?<![\d.])(\d+) \. (?=\d)")
 _SPLIT_SIGN = re.compile(rf"(^|[(\[/] ?)([-−–+]){_BREAK}(?=[\d.])")
@@ -31,7 +32,6 @@ _INVISIBLE = re.compile("[\u2061-\u2064]")
 _MATH_LETTER = re.compile("[\U0001d400-\U0001d7ffℎℂℕℙℚℝℤℒℋℛℬℰℱℳℐ]")
 _DECIMAL_START, _DECIMAL_END = re.compile(r"\d*\.\d"), re.compile(r"\.\d+$")
 _PADDING = re.compile(r"[\W\d]*")
-_SCRIPT_MARKS = {"∗": "*", "′": "'"}
 
 # LaTeXML prints a command that it does not know, followed by its arguments without their braces.
 _COLOUR_ARGUMENT = (
@@ -68,34 +68,26 @@ class Inline:
         self.apart = False  # digits that come next do not continue the number before them
 
     def text(self) -> str:
-        text = "".join(self.parts)
+        text = "".join(self.parts).strip(_BREAK + " ")
         if _BREAK in text:
-            text = text.strip(_BREAK + " ")
             if self.in_cell:
                 text = _SPLIT_SIGN.sub(r"\1\2", _SPLIT_NUMBER.sub(r"\1.", text))
             text = _NO_SPACE.sub("", text).replace(_BREAK, " ")
         return join_spaced_decimals(squeeze(text)) if self.in_cell else squeeze(text)
 
     def add(self, text: str) -> None:
-        core = text.strip(_BLANK)
-        if "\n" not in text:
-            self._append(printable(text))
-            return
-        if text[0] in _BLANK:
-            self._space(_BREAK if text[0] in "\r\n" else " ")
+        parts, core = self.parts, text.strip(_BLANK)
+        if text[0] in _BLANK and parts and parts[-1] not in _SPACES:
+            parts.append(_BREAK if text[0] in "\r\n" else " ")
         if core:
-            self._append(printable(core))
+            self._append(core if core.isascii() and core.isprintable() else printable(core))
             if text[-1] in _BLANK:
-                self._space(_BREAK if "\n" in text[len(text.rstrip(_BLANK)) :] else " ")
-
-    def _space(self, space: str) -> None:
-        if self.parts and self.parts[-1] != _BREAK and self.parts[-1] != " ":
-            self.parts.append(space)
+                parts.append(_BREAK if text.rstrip(" \t").endswith("\n") else " ")
 
     def _append(self, text: str) -> None:
         if not text:
             return
-        if self.parts and (text[0].isdigit() or _DECIMAL_START.match(text)):
+        if self.parts and text[0] in "0123456789." and text.removeprefix(".")[:1].isdigit():
             before = self.parts[-1]
             if self.apart or (_DECIMAL_START.match(text) and _DECIMAL_END.search(before[-25:])):
                 if before == _BREAK:
@@ -106,8 +98,8 @@ class Inline:
         self.parts.append(text)
 
     def contents(self, element: Element) -> None:
-        if element.text:
-            self.add(element.text)
+        if text := element.text:
+            self.add(text)
         for child in element:
             self.write(child)
             if tail := child.tail:
@@ -180,7 +172,7 @@ class Inline:
         if cited := [mark for mark in MARK.finditer(text) if mark[1] == "c"]:
             self.parts.append(" " + "".join(citation_mark(mark[2], f"[{mark[3].strip('[]')}]") for mark in cited))
             return
-        text, before = _SCRIPT_MARKS.get(text, MARK.sub(r"\3", text) or text), self._last_character()
+        text, before = MARK.sub(r"\3", text) or text, self._last_character()
         starts_number = text[0].isdigit() or bool(_DECIMAL_START.match(text))
         if raised:
             is_power = text[0] in "-−+" and "".join(self.parts[-3:]).rstrip(_BREAK).endswith("10")
@@ -235,7 +227,7 @@ class Inline:
                 is_first = not "".join(self.parts[:8]).strip(_BREAK + " -−+")
                 self.bold = self.bold or (is_first and "BOLD" in unicodedata.name(text[0], ""))
                 text = _MATH_LETTER.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
-            text = _INVISIBLE.sub("", text)
+            text = _INVISIBLE.sub("", text).replace("∗", "*")
         if element.tag == "mn" and element.getprevious() is not None and self.parts[-1:] != [_BREAK]:
             self.apart = self.apart or self._last_character().isdigit()
         self._append(text)

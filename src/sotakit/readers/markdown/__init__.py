@@ -60,6 +60,8 @@ class _MarkdownWriter(DocumentWriter):
             table = read_grid(element, self.notes)
             _join_repeated(table)
             self.table(table)
+            if element.get(syntax.LONG_ROW):
+                self._warn("has a row with more cells than its header, so its columns may be off")
         else:
             super().dispatch(element)
 

@@ -17,6 +17,7 @@ from sotakit.readers.markdown.tex import FORMULA, formula_html, formula_in
 LATEX_TAG = "latex-float"
 PIPE_TABLE = "pipe-table"
 CUT_OFF = "cut-off"
+LONG_ROW = "long-row"
 
 _VOID_TAGS = words("br img hr col")
 _KNOWN_TAGS = (
@@ -32,6 +33,9 @@ _PAGE_TAGS = words("html body source video")
 _TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
 _CELL_TEXT = re.compile(r"(?:^|(?<=>))[^<$\\*]*+[$\\*][^<]*+")
 _STARRED = re.compile(r"\*\*([^*]{1,200}+)\*\*")
+_FOOTNOTE = re.compile(r"\[\^(\w{1,30})\](?::(?= ))?")
+_OPEN_BRACKETS = re.compile(rf"(?:\[[^\[\]\n]{{0,20}}+){{{limits.MARKUP_NESTING + 1}}}")  # each is slow to parse
+_PIPE = re.compile(r"(?<!\\)\|")
 _BEGIN = re.compile(r"\\begin\{(table\*?|tabular[x*]?|longtable)\}")
 
 
@@ -141,6 +145,16 @@ def _close_tables(tokens: list[Token]) -> None:
                     token.content += f"</table><{CUT_OFF}></{CUT_OFF}>"
 
 
+def _mark_long_rows(tokens: list[Token], lines: list[str]) -> None:
+    """Markdown drops the cells that a row has beyond its header's."""
+    for token in tokens:
+        if token.type == "table_open" and token.map:
+            _, dashes, *rows = (line.strip("> \t").removeprefix("|") for line in lines[token.map[0] : token.map[1]])
+            width = len(_PIPE.split(dashes.removesuffix("|")))
+            if any("".join(_PIPE.split(row)[width:]).strip() for row in rows):
+                token.attrSet(LONG_ROW, "true")
+
+
 def _fences_around_text(tokens: list[Token], text: str) -> set[int]:
     """The lines of a last code fence that is never closed, or that a language model put around its whole answer."""
     last = tokens[-1] if tokens else None
@@ -152,10 +166,15 @@ def _fences_around_text(tokens: list[Token], text: str) -> set[int]:
 
 
 def render(text: str) -> Rendered:
+    if _OPEN_BRACKETS.search(text):
+        raise too_deep()
     parser, rendered = _parser(), Rendered()
+    text = _FOOTNOTE.sub(r"<sup>\1</sup>", text)
     tokens = parser.parse(text)
     if lines := _fences_around_text(tokens, text):
-        tokens = parser.parse("\n".join(line for at, line in enumerate(text.split("\n")) if at not in lines))
+        text = "\n".join(line for at, line in enumerate(text.split("\n")) if at not in lines)
+        tokens = parser.parse(text)
+    _mark_long_rows(tokens, text.split("\n"))
     for token in tokens:
         if token.level >= limits.MARKDOWN_NESTING:  # markdown-it leaves out what lies deeper
             raise too_deep(limits.MARKDOWN_NESTING)
