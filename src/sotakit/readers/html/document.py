@@ -117,7 +117,7 @@ class DocumentWriter(Inline):
         kind = next((name.removeprefix("ltx_title_") for name in classes if name.startswith("ltx_title_")), "")
         if kind in _LEVELS:
             for number in with_class(element, "ltx_tag", "span"):
-                number.clear(keep_tail=True)
+                number.set("hidden", "")
         title = self._line(element)
         if kind == "document":
             self.draft.title = self.draft.title or title

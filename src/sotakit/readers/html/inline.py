@@ -217,7 +217,7 @@ class Inline:
 
     def formula(self, element: Element) -> None:
         """Space between MathML's elements means nothing."""
-        for child in element[:1] if element.tag in ("semantics", "maction") else element:
+        for child in list(element)[:1] if element.tag in ("semantics", "maction") else element:
             self.write(child)
 
     def token(self, element: Element) -> None:
@@ -262,7 +262,7 @@ class Inline:
 
     def root(self, element: Element) -> None:
         self.parts.append("√")
-        for child in element if element.tag == "msqrt" else element[:1]:
+        for child in element if element.tag == "msqrt" else list(element)[:1]:
             self.write(child)
 
     def drawing(self, element: Element) -> None:
