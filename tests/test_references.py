@@ -262,3 +262,19 @@ def test_training_makes_a_bundle_that_splits_new_lists(tmp_path):
     assert texts(sotakit.references(paper(tmp_path / "a.pdf"), tagger=out)) == ENTRIES
     with pytest.raises(SotakitError, match="was not made by `train references`"):
         sotakit.train_references(corpus, corpus)
+
+
+def test_a_tight_list_keeps_its_entries_of_one_line_apart(pdf, tmp_path):
+    entries = [
+        "O. Park. Names in context, and what a parser makes of them when nobody is there to help it along with a "
+        "lexicon. Journal of Parsing, 4(2):1-30, 2019.",
+        "Namebank. https://example.org/names.",
+        "Gridkit, 2022.",
+        "K. Lund and M. Noor. Tagging spans with recurrent networks, very little data and a good deal of patience. In "
+        "Proceedings of the Workshop on Spans, pages 11-19, 2018.",
+        "Spanview. https://example.org/spanview.",
+    ]
+    y = pdf.heading(LEFT, 230, "References")
+    for entry in entries:
+        y = pdf.paragraph(LEFT, y, entry, 400, 10, indent=10) - 6
+    assert texts(sotakit.references(pdf.save(tmp_path / "a.pdf"))) == entries

@@ -11,7 +11,7 @@ from sotakit.taggers.references.lines import Line
 
 Flags = NDArray[np.bool_]
 RULES = ("numbering", "indent", "spacing", "wording")
-_INDENT, _SPACE, _SHORT = 0.4, 0.2, 4  # ems
+_INDENT, _SPACE, _SHORT, _EXACT = 0.4, 0.2, 4, 0.15  # ems
 
 
 def _by_wording(layout: Layout) -> Flags:
@@ -33,6 +33,19 @@ def _choose(layout: Layout) -> tuple[str, Flags]:
     if is_spaced.sum() >= max(1, count / 8):
         return "spacing", np.where(layout.same_column, is_spaced, worded)
     return "wording", worded
+
+
+def sure_starts(lines: Sequence[Line]) -> Flags:
+    """In a list with an exact hanging indent, the flush lines after one that ends early, with a stop or an address."""
+    layout = Layout(lines)
+    is_flush = layout.indent < _EXACT
+    hanging = layout.indent[~is_flush]
+    if len(hanging) < max(2, len(lines) / 8) or hanging.min() < _INDENT or np.ptp(hanging) > _EXACT:
+        return np.zeros(len(lines), bool)
+    has_ended = (layout.having(r"\.$|https?:\S+$") > 0) & (layout.slack > 1)
+    shows_indent = np.isin(layout.columns, layout.columns[~is_flush])
+    starts: Flags = is_flush & shows_indent & np.roll(has_ended, 1) & layout.same_column
+    return starts
 
 
 def by_rules(lines: Sequence[Line]) -> tuple[str, Flags]:

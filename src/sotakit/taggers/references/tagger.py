@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sotakit.taggers.references.features import matrix
 from sotakit.taggers.references.lines import Line
-from sotakit.taggers.references.rules import Flags, by_rules
+from sotakit.taggers.references.rules import Flags, by_rules, sure_starts
 
 Floats = NDArray[np.float32]
 Network = Callable[[Floats], Floats]  # from features to logits: continuation, start
@@ -64,6 +64,7 @@ class ReferenceTagger:
         chances = self.chances(lines)
         expected = self.gate.expected_precision(chances)
         if expected >= self.gate.threshold:
-            return Split(entries_of(chances > 0.5), "tagger", round(expected, 4))
+            # The network has seen few entries of one line, such as those of programs.
+            return Split(entries_of((chances > 0.5) | sure_starts(lines)), "tagger", round(expected, 4))
         rule, starts = by_rules(lines)
         return Split(entries_of(starts), "rules", self.gate.rule_precision.get(rule), rule)
