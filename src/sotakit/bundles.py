@@ -32,13 +32,14 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
 @dataclass(frozen=True, slots=True)
 class BundleFolder:
     path: Path
-    kind: str  # the word after `sotakit train`
+    kind: str
     format: StoredFormat
+    command: str | None = None  # what follows `sotakit train`, where that is not the kind
 
     def damaged(self, cause: str) -> SotakitError:
         return SotakitError(
             f"{self.path}: not a usable model bundle: {cause}. "
-            f"Reinstall sotakit, or rebuild the bundle with `sotakit train {self.kind}`."
+            f"Reinstall sotakit, or rebuild the bundle with `sotakit train {self.command or self.kind}`."
         )
 
     def read_json(self, name: str) -> dict[str, Any]:

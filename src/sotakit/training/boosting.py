@@ -29,6 +29,7 @@ class Recipe:
     rate: float
     min_leaf: int
     negatives: float = 1.0  # the share of negative rows that is kept, with its weight raised to match
+    features: float = 0.5  # the share of them that each tree may use
 
 
 def _float32_at_most(threshold: float) -> float:
@@ -71,7 +72,7 @@ def _to_onnx(dump: dict[str, Any], width: int) -> bytes:
     return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
 
-def fit(features: list[str], matrix: Floats, targets: Floats, weights: Floats, recipe: Recipe, jobs: int) -> Forest:
+def boosted(matrix: Floats, targets: Floats, weights: Floats, recipe: Recipe, jobs: int) -> lightgbm.Booster:
     parameters = {
         "objective": "cross_entropy",
         "num_leaves": recipe.leaves,
@@ -79,7 +80,7 @@ def fit(features: list[str], matrix: Floats, targets: Floats, weights: Floats, r
         "min_data_in_leaf": max(1, min(recipe.min_leaf, len(targets) // 20)),
         "lambda_l2": min(10, len(targets) / 100),
         "max_delta_step": 3,
-        "feature_fraction": 0.5,
+        "feature_fraction": recipe.features,
         "max_bin": 63,
         "num_threads": jobs if len(targets) >= _ROWS_FOR_THREADS else 1,
         "deterministic": True,
@@ -87,10 +88,18 @@ def fit(features: list[str], matrix: Floats, targets: Floats, weights: Floats, r
         "seed": 0,
         "verbose": -1,
     }
-    booster = lightgbm.train(parameters, lightgbm.Dataset(matrix, targets, weight=weights), recipe.trees)
+    return lightgbm.train(parameters, lightgbm.Dataset(matrix, targets, weight=weights), recipe.trees)
+
+
+def exported(booster: lightgbm.Booster, features: list[str], matrix: Floats) -> Forest:
+    """Checked against LightGBM's own predictions for some rows of `matrix`."""
     graph = _to_onnx(booster.dump_model(), len(features))
     sample = matrix[:: max(1, len(matrix) // 2000)]
-    gap = np.abs(Forest(graph, features).chances_of_matrix(sample) - booster.predict(sample)).max()
+    gap = np.abs(Forest(graph, features).probabilities(sample) - booster.predict(sample)).max()
     if not gap <= _EXPORT_TOLERANCE:
         raise SotakitError(f"the ONNX export differs from the trained trees by {gap:.4f}. Please report this.")
     return Forest(graph, features)
+
+
+def fit(features: list[str], matrix: Floats, targets: Floats, weights: Floats, recipe: Recipe, jobs: int) -> Forest:
+    return exported(boosted(matrix, targets, weights, recipe, jobs), features, matrix)

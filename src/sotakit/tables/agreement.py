@@ -1,0 +1,140 @@
+"""A second choice of datasets and metrics, which knows the first choices of the table and of the paper."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from functools import partial
+
+from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.benchmark_names import Names, apply_choices, named_columns
+from sotakit.tables.examples import Examples, Stage, mean, prefixed
+from sotakit.tables.layout import Value
+from sotakit.tables.lines import Choice, ScoreColumn
+from sotakit.tables.words import folded
+
+_OTHER = {"dataset": "metric", "metric": "dataset"}
+_KEPT, _VOTING = 7, 3  # a column's likeliest choices
+_MOST_SHARERS = 12  # a number that more columns print tells nothing
+
+
+def distinctive(value: Value) -> str | None:
+    """A number with enough digits that two tables seldom share it by chance."""
+    digits = "".join(filter(str.isdigit, value.number.text)).strip("0")
+    return digits if len(digits) > 2 else None
+
+
+class _Votes:
+    """The mean first probability of each name among the columns of a group, leaving out one table or column."""
+
+    def __init__(self, columns: Iterable[ScoreColumn], facet: str, group_of: Callable[[ScoreColumn], Hashable]) -> None:
+        self.facet, self.group_of = facet, group_of
+        self.sums: dict[Hashable, dict[TableAnalysis, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        for column in columns:
+            counts = self.sums[group_of(column)][column.table]
+            counts[""] += 1
+            for choice in column.choices.get(facet, [])[:_VOTING]:
+                counts[choice.key] += choice.probability  # type: ignore[assignment]
+        self._elsewhere: dict[tuple[Hashable, TableAnalysis], dict[str, float]] = {}
+
+    def in_table(self, column: ScoreColumn, choice: Choice) -> float:
+        counts = self.sums[self.group_of(column)][column.table]
+        return max(counts[choice.key] - choice.probability, 0) / (counts[""] - 1) if counts[""] > 1 else -1
+
+    def elsewhere(self, column: ScoreColumn) -> dict[str, float]:
+        place = self.group_of(column), column.table
+        if place not in self._elsewhere:
+            tables = [counts for table, counts in self.sums[place[0]].items() if table is not column.table][:20]
+            shares: dict[str, float] = defaultdict(float)
+            for counts in tables:
+                for key, total in counts.items():
+                    shares[key] += total / counts[""] / len(tables)
+            self._elsewhere[place] = dict(shares)
+        return self._elsewhere[place]
+
+
+def _sharing_numbers(columns: list[ScoreColumn]) -> dict[ScoreColumn, dict[ScoreColumn, float]]:
+    """For each column, those of other tables that print its numbers, as an ablation repeats the full model's."""
+    printing: dict[str, list[ScoreColumn]] = defaultdict(list)
+    for column in columns:
+        for digits in dict.fromkeys(filter(None, map(distinctive, column.values))):
+            printing[digits].append(column)
+    shared: dict[ScoreColumn, dict[ScoreColumn, float]] = defaultdict(lambda: defaultdict(float))
+    between: dict[tuple[TableAnalysis, TableAnalysis], float] = defaultdict(float)
+    for digits, sharers in printing.items():
+        for column in sharers if len(sharers) <= _MOST_SHARERS else ():
+            for other in sharers:
+                if other.table is not column.table:
+                    shared[column][other] += 1 if len(digits) > 3 else 0.4
+                    between[column.table, other.table] += 1 / len(sharers)
+    for column, others in shared.items():
+        for other in others:
+            # Between large tables a few numbers are equal by chance.
+            chance = len(column.table.layout.values) * len(other.table.layout.values) / 1500
+            others[other] *= min(2, between[column.table, other.table] / (chance + 1))
+    return shared
+
+
+def _leaf(column: ScoreColumn) -> str:
+    own_side = [header for header in column.headers if (header.side == "above") != column.table.is_transposed]
+    return folded(own_side[-1].name) if own_side else ""
+
+
+def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
+    examples: Examples[tuple[ScoreColumn, Choice]] = Examples()
+    columns = [column for column in named_columns(analysis) if column.choices.get(facet)]
+    other, names = _OTHER[facet], Names(analysis, facet)
+    whole = _Votes(columns, facet, lambda _: None)
+    by_leaf = _Votes(columns, facet, _leaf)
+    by_other = _Votes(columns, facet, lambda column: column.best(other).key)
+    sharing = _sharing_numbers(columns)
+    spelled = {choice.key: choice.text for column in columns for choice in column.choices[facet][:_VOTING]}
+    alike = Counter((c.table, c.best("dataset").key, c.best("metric").key) for c in columns)
+    of_table: dict[TableAnalysis, Features] = {}
+    for table in analysis.tables:
+        best = [column.best(facet) for column in table.columns if column.choices.get(facet)]
+        of_table[table] = {
+            "table_from_headers": mean(choice.probability * (choice.header is not None) for choice in best),
+            "table_sureness": mean(choice.probability for choice in best),
+            "table_names": len({choice.key for choice in best}),
+        }
+    for column in columns:
+        votes = {"paper": whole.elsewhere(column), "leaf": by_leaf.elsewhere(column)}
+        votes |= {"partner": by_other.elsewhere(column), "number": defaultdict(float)}
+        for sharer, weight in sharing.get(column, {}).items():
+            for choice in sharer.choices[facet][:_VOTING]:
+                votes["number"][choice.key] += weight * choice.probability
+        choices = {choice.key: choice for choice in column.choices[facet][:_KEPT]}
+        best, first = column.best(facet), {choice.key: choice for choice in column.choices[facet]}
+        for key in (max(found, key=lambda k: (bool(k), found[k])) for found in votes.values() if found):
+            if key and key not in choices:
+                choices[key] = first.get(key) or names.outside(column, spelled[key], best)
+        most = {name: max((vote for key, vote in found.items() if key), default=0) for name, found in votes.items()}
+        shared = prefixed("most", most) | of_table[column.table]
+        shared |= {
+            "best": best.probability,
+            "best_in_header": best.header is not None,
+            "other_probability": column.best(other).probability,
+            "alike_columns": alike[column.table, column.best("dataset").key, column.best("metric").key],
+        }
+        for rank, choice in enumerate(choices.values()):
+            own = {f"vote_{name}": found.get(choice.key, 0) for name, found in votes.items()}
+            own |= {
+                "first": choice.probability,
+                "first_rank": rank,
+                "first_gap": best.probability - choice.probability,
+                "vote_table": whole.in_table(column, choice),
+                "vote_table_leaf": by_leaf.in_table(column, choice),
+                "vote_table_partner": by_other.in_table(column, choice),
+                "within_best": (choice.key in best.key) + 2 * (best.key in choice.key),
+                "is_other": column.best(other).probability * (choice.key == column.best(other).key),
+            }
+            examples.add((column, replace(choice)), *choice.parts, shared, own)
+    return examples
+
+
+DATASETS_AGAIN = Stage(
+    "datasets-again", ("right",), partial(_second_examples, "dataset"), partial(apply_choices, "dataset")
+)
+METRICS_AGAIN = Stage(
+    "metrics-again", ("right",), partial(_second_examples, "metric"), partial(apply_choices, "metric")
+)

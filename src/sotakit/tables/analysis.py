@@ -1,0 +1,146 @@
+"""A paper as the labeller sees it. It holds no id and no file name; each stage adds its probabilities to it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sotakit.names.benchmarks import Benchmarks
+from sotakit.paper import Paper, Table
+from sotakit.paper.sentences import Sentences
+from sotakit.tables.layout import Layout
+from sotakit.tables.lexicon import Lexicon
+from sotakit.tables.terms import Term, terms_of
+from sotakit.tables.words import folded, name_cues, pieces, text_cues
+
+if TYPE_CHECKING:
+    from sotakit.tables.lines import ScoreColumn, SystemRow
+
+Features = dict[str, float]
+Stretch = tuple[int, int]
+
+MOST_VALUES = 40_000
+_TABLE_MENTION = re.compile(r"\bTab(?:les?|s?\.) ?((?:[A-Z]\.?)?\d{1,3}|[IVX]{1,5})\b(?:(?:,| and) (\d{1,3})\b)?")
+_MOST_REFERENCES = 4
+
+
+@dataclass(eq=False)
+class TableAnalysis:
+    index: int
+    table: Table
+    layout: Layout
+    heading: str  # the titles of the sections around it
+    sentences: list[Stretch]  # those that refer to it
+    paragraphs: list[Stretch]  # around those sentences, or else the one before it
+    section: Stretch
+    features: Features = field(default_factory=dict)
+    is_transposed: bool = False  # its systems are its columns
+    columns: list["ScoreColumn"] = field(default_factory=list)
+    rows: list["SystemRow"] = field(default_factory=list)
+    kinds: dict[str, float] = field(default_factory=dict)  # the probability that it has `scores`, and that it is `main`
+
+    @property
+    def caption(self) -> Stretch:
+        return self.table.start, self.table.start + len(self.table.caption)
+
+    @property
+    def cues(self) -> list[str]:
+        return text_cues(self.table.caption[:600]) + text_cues(self.heading, "in ")
+
+
+def _references(paper: Paper) -> list[list[int]]:
+    """Where the text refers to each table, by a cross-reference or by its printed number."""
+    places: dict[str | None, list[int]] = defaultdict(list)
+    for span in paper.spans:
+        if span.label == "cross-reference":
+            places[span.target].append(span.start)
+    printed: dict[str | None, list[int]] = defaultdict(list)
+    for match in _TABLE_MENTION.finditer(paper.text):
+        for number in filter(None, match.groups()):
+            printed[number].append(match.start())
+    found = []
+    for table in paper.tables:
+        starts = sorted(at for label in table.labels for at in places[label][:20]) or printed[table.number][:20]
+        found.append([at for at in starts if not table.start <= at < table.end])
+    return found
+
+
+def _paragraph(text: str, at: int) -> Stretch:
+    end = text.find("\n", at, at + 1500)
+    return max(text.rfind("\n", max(at - 1500, 0), at), at - 1500, 0), at + 1500 if end < 0 else end
+
+
+def _tables(paper: Paper) -> list[TableAnalysis]:
+    sentences, starts = Sentences(paper), [section.start for section in paper.sections]
+    tables, room = [], MOST_VALUES
+    for index, (table, places) in enumerate(zip(paper.tables, _references(paper), strict=True)):
+        if room < 0 or not (layout := Layout(table)).values or (room := room - len(layout.values)) < 0:
+            continue
+        at = next((at for at in places if abs(at - table.start) < 8000), places[0] if places else table.start)
+        last = bisect_right(starts, at)
+        around = [section for section in paper.sections[max(last - 40, 0) : last] if section.end > at]
+        tables.append(
+            TableAnalysis(
+                index,
+                table,
+                layout,
+                " . ".join(section.title[:100] for section in around),
+                [bounds for at in places[:_MOST_REFERENCES] if (bounds := sentences.around(at))],
+                [_paragraph(paper.text, at) for at in places[:2] or [max(table.start - 3, 0)]],
+                (around[-1].start, around[-1].end) if around else (max(at - 3000, 0), at + 1000),
+            )
+        )
+    return tables
+
+
+class PaperAnalysis:
+    def __init__(self, paper: Paper, lexicon: Lexicon, benchmarks: Benchmarks) -> None:
+        self.paper, self.lexicon, self.benchmarks = paper, lexicon, benchmarks
+        self.tables = _tables(paper)
+        self.abstract = paper.abstract or paper.text[len(paper.title) :][:1500]
+        self.front: Stretch = (0, len(paper.title) + len(self.abstract) + 4)
+        self.features: Features = {}
+        self.terms: dict[str, Term] = {}
+        self.likeliest: dict[str, list[Term]] = {}  # the terms that may be a dataset, a metric or the own system
+        self._names: dict[str, Features] = {}
+        self.in_headers: dict[str, list[tuple[TableAnalysis, str]]] = defaultdict(list)  # name -> tables and sides
+        for table in self.tables:
+            for name, side in dict.fromkeys((header.name, header.side) for header in table.layout.headers):
+                for piece, _ in pieces(name):
+                    self.in_headers[folded(piece)].append((table, side))
+        if self.tables:
+            self.terms = terms_of(paper, (lexicon.sought, {key for key in self.in_headers if len(key) > 1}))
+        self._mentions = sorted((at, key) for key, term in self.terms.items() for at in term.starts)
+
+    @property
+    def cues(self) -> list[str]:
+        return text_cues(self.paper.title, "title ") + text_cues(self.abstract)
+
+    def terms_in(self, stretch: Stretch) -> list[tuple[int, Term]]:
+        first, stop = (bisect_left(self._mentions, (at, "")) for at in stretch)
+        return [(at, self.terms[key]) for at, key in self._mentions[first:stop]]
+
+    def learn_names(self, names: list[str]) -> None:
+        """Computes `name_features` for many names at once, which is quicker."""
+        new = [name for name in dict.fromkeys(names) if name not in self._names]
+        judged = self.lexicon.models["name"].features([name_cues(name) for name in new], "name")
+        for name, features in zip(new, judged, strict=True):
+            key, known = folded(name), self.benchmarks.find(name)
+            features |= {f"seen_{facet}": self.lexicon.papers(facet, key) for facet in self.lexicon.names}
+            features |= {
+                "known": bool(known),
+                "known_case": bool(known and name in known.names),
+                "letters": len(key),
+                "words": name.count(" ") + 1,
+                "capitals": sum(map(str.isupper, name)) / max(len(key), 1),
+                "digits": sum(map(str.isdigit, name)) / max(len(key), 1),
+                "brackets": "(" in name,
+            }
+            self._names[name] = features
+
+    def name_features(self, name: str) -> Features:
+        """What is known of a name without the paper."""
+        if name not in self._names:
+            self.learn_names([name])
+        return self._names[name]

@@ -1,0 +1,272 @@
+"""Each column's dataset and metric, chosen from its headers, the words about its table, and the paper's terms."""
+
+import math
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import permutations
+
+from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.examples import Examples, Stage
+from sotakit.tables.header_roles import ROLES
+from sotakit.tables.layout import Header
+from sotakit.tables.lines import Choice, ScoreColumn
+from sotakit.tables.terms import Term
+from sotakit.tables.words import folded, pieces
+
+AVERAGE = "Average"
+LEAST_SCORES = 0.1  # a column that is less likely to hold scores gets no names
+
+_ALWAYS = {"dataset": (AVERAGE,), "metric": ("Accuracy", "Score")}
+_FROM_PAPER, _FROM_TEXT, _FROM_OTHER_TABLES = 6, 5, 4
+_NEAR = 150  # characters between a dataset and a metric that is said to be its own
+_LEAD_IN = re.compile(r"(?i)\b(on|for|in|of|using|with|from|to|and)\s(?:the\s)?$")
+_TRAINED = re.compile(r"(?i)train|tun(?:ed|ing)")
+_OF_COLUMN = (
+    *("size_median", "size_most", "size_least", "decimals", "with_percent", "headers", "parts", "column_place"),
+    *("most_dataset", "most_subset", "most_metric", "most_is_average", "most_piece_known", "most_has_arrow"),
+    *("leaf_dataset", "leaf_subset", "leaf_metric", "leaf_setting", "leaf_is_average", "most_has_percent"),
+)
+_OF_TABLE = (
+    *("caption_term_dataset", "caption_term_metric", "caption_datasets", "caption_metrics", "caption_main"),
+    *("columns_most_dataset", "columns_most_metric", "paper_best_dataset", "paper_sum_dataset", "paper_best_metric"),
+    *("paper_sum_metric", "sentence_term_dataset", "sentence_term_metric", "table_columns"),
+)
+_OF_HEADER = ("is_cited", "has_arrow", "has_percent", "is_average", "header_dataset", "header_metric", "piece_known")
+_OF_TERM = (
+    *("mentions", "mentions_share", "whole_share", "in_title", "in_abstract", "in_captions", "in_data"),
+    *("in_experiments", "in_tables", "cited_share", "context_dataset", "context_metric", "has_other_form"),
+)
+_NONE: Features = {}
+
+
+class Names:
+    """The candidates for one facet in one paper. What several columns share is computed once."""
+
+    def __init__(self, analysis: PaperAnalysis, facet: str) -> None:
+        self.analysis, self.facet = analysis, facet
+        self.likeliest = analysis.likeliest.get(facet, [])
+        self._of_name: dict[str, Features] = {}
+        self._in_table: dict[tuple[TableAnalysis, str], Features] = {}
+        self._in_header: dict[Header, list[tuple[str, str, Features]]] = {}
+        self._about: dict[TableAnalysis, list[str]] = {}
+        self._with_dataset: dict[tuple[str, str], Features] = {}
+        in_headers: Counter[str] = Counter()
+        for header in (header for table in analysis.tables for header in table.layout.headers):
+            if header.roles[facet] > 0.5:
+                best = max(pieces(header.name), key=lambda piece: self._likeness(piece[0]), default=None)
+                in_headers[best[0] if best else header.name] += 1
+        self.in_headers = in_headers
+
+    def _likeness(self, name: str) -> float:
+        term = self.analysis.terms.get(folded(name))
+        return self.analysis.name_features(name)[f"name_{self.facet}"] + (term.roles.get(self.facet, 0) if term else 0)
+
+    def of_name(self, name: str) -> Features:
+        """What the paper as a whole says of a name."""
+        if name not in self._of_name:
+            term = self.analysis.terms.get(folded(name))
+            found = self.analysis.name_features(name) | {"in_other_headers": self.in_headers[name]}
+            found["is_usual"] = _ALWAYS[self.facet].index(name) + 1 if name in _ALWAYS[self.facet] else 0
+            if term and term.roles:
+                found |= {f"term_{role}": value for role, value in term.roles.items()}
+                found |= {f"term_{feature}": term.features[feature] for feature in _OF_TERM}
+                found["term_rank"] = 1 / (1 + self.likeliest.index(term)) if term in self.likeliest else 0
+            self._of_name[name] = found
+        return self._of_name[name]
+
+    def _in_caption(self, table: TableAnalysis, term: Term) -> Features:
+        text, (start, end) = self.analysis.paper.text, table.caption
+        at = bisect_left(term.starts, start)
+        first, last = term.starts[at], term.ends[at]
+        others = [(place, other) for place, other in self.analysis.terms_in(table.caption) if other is not term]
+        rivals = [(place, other.roles.get(self.facet, 0)) for place, other in others if not first <= place < last]
+        around = [other for place, other in others if place <= first and place + len(other.text) >= last]
+        lead_in = _LEAD_IN.search(text, max(start, first - 12), first)
+        return {
+            "caption_offset": first - start + 1,
+            "caption_after_on": bool(lead_in and lead_in[1] == "on"),
+            "caption_after_and": bool(lead_in and lead_in[1] == "and") or text[max(first - 2, 0)] == ",",
+            "caption_bracketed": text[max(first - 1, 0)] == "(",
+            "caption_before_unit": "%" in text[last : min(last + 4, end)],
+            "caption_trained": bool(_TRAINED.search(text, max(start, first - 25), first)),
+            "caption_rivals_before": sum(role for place, role in rivals if place < first),
+            "caption_rivals_after": sum(role for place, role in rivals if place > first),
+            "caption_longer": max((other.roles.get(self.facet, 0) for other in around), default=0),
+        }
+
+    def in_table(self, table: TableAnalysis, key: str) -> Features:
+        """Where the name stands in the words about the table."""
+        if (table, key) not in self._in_table:
+            term = self.analysis.terms.get(key)
+            found: Features = {
+                "in_table_headers": any(other is table for other, _ in self.analysis.in_headers.get(key, ())),
+                "in_heading": len(key) > 2 and key in folded(table.heading),
+                "in_caption_text": len(key) > 2 and key in folded(table.table.caption[:1000]),
+            }
+            if term:
+                anchor = table.sentences[0][1] if table.sentences else table.table.start
+                before = bisect_left(term.starts, anchor)
+                found |= {
+                    "in_caption": term.count_in(*table.caption),
+                    "in_sentences": sum(term.count_in(*sentence) for sentence in table.sentences),
+                    "in_paragraphs": sum(term.count_in(*paragraph) for paragraph in table.paragraphs),
+                    "in_section": term.count_in(*table.section),
+                    "nearness": 1 / math.log(anchor - term.starts[before - 1] + 3) if before else 0,
+                }
+                if found["in_caption"]:
+                    found |= self._in_caption(table, term)
+            self._in_table[table, key] = found
+        return self._in_table[table, key]
+
+    def about(self, table: TableAnalysis) -> list[str]:
+        """The candidates that all of a table's columns share."""
+        if table not in self._about:
+            found = list(_ALWAYS[self.facet])
+            for stretches, least in (([table.caption], 0.005), (table.paragraphs, 0.05), ([table.section], 0.2)):
+                terms = {term: None for stretch in stretches for _, term in self.analysis.terms_in(stretch)}
+                ranked = sorted(terms, key=lambda term: -term.roles.get(self.facet, 0))[:_FROM_TEXT]
+                found += [term.text for term in ranked if term.roles.get(self.facet, 0) > least]
+            found += [term.text for term in self.likeliest[:_FROM_PAPER]]
+            found += [name for name, _ in self.in_headers.most_common(_FROM_OTHER_TABLES)]
+            titles = {header.title for header in table.layout.headers} | set(table.layout.corner)
+            named = (piece for title in sorted(titles) for piece, _ in pieces(title))
+            found += [piece for piece in named if self._likeness(piece) > 0.3]
+            found += [piece for piece, _ in pieces(table.table.caption)] if len(table.table.caption) < 30 else []
+            self._about[table] = list(dict.fromkeys(found))
+        return self._about[table]
+
+    def in_header(self, header: Header) -> list[tuple[str, str, Features]]:
+        """The pieces of a header, and the paper's terms that it abbreviates, each with the rest of the header."""
+        if header not in self._in_header:
+            shared = {f"role_{role}": value for role, value in header.roles.items()}
+            shared |= {f"header_has_{name}": header.features[name] for name in _OF_HEADER}
+            shared |= {"header_above": header.side == "above", "header_level_size": header.parts[2]["level_size"]}
+            found = []
+            for piece, rest in pieces(header.name) if header.roles[self.facet] > 0.005 else pieces(header.name)[:1]:
+                features = shared | {
+                    "piece_share": len(piece) / len(header.name),
+                    "piece_first": header.name[0] == piece[0],
+                }
+                if rest:
+                    of_rest = self.analysis.name_features(rest)
+                    features |= {f"rest_{role}": of_rest[f"name_{role}"] for role in ROLES}
+                    features |= {"rest_known": of_rest["known"], "rest_seen_metric": of_rest["seen_metric"]}
+                found.append((piece, rest, features))
+                for name, sign in self._long_forms(piece):
+                    found.append((name, rest, features | {sign: 1}))
+            self._in_header[header] = found
+        return self._in_header[header]
+
+    def _long_forms(self, piece: str) -> Iterator[tuple[str, str]]:
+        key, lexicon = folded(piece), self.analysis.lexicon
+        term = self.analysis.terms.get(key)
+        if term and len(term.other_form) > len(piece):
+            yield term.other_form, "is_long_form"
+        elif len(key) > 1 and not term:
+            for other in self.likeliest:
+                letters = iter(other.key)
+                if other.key[0] == key[0] and all(letter in letters for letter in key):
+                    yield other.text, "is_abbreviated"
+        for other_key, share in lexicon.partners(f"header {self.facet}", key).items():
+            if share > 0.45 and other_key != key:
+                yield lexicon.names[self.facet][other_key][0], "is_translation"
+
+    def _joined(self, column: ScoreColumn) -> Iterator[tuple[str, Header, Features]]:
+        """Names that run over two headers, as `Recall` over `@10` does."""
+        likely = [header for header in column.headers if header.roles[self.facet] > 0.05 and len(header.name) < 30]
+        for first, second in permutations(likely[:3], 2):
+            name = f"{first.name}{'' if second.name[:1] in '@-' else ' '}{second.name}"
+            roles = {f"role_{role}": min(first.roles[role], second.roles[role]) for role in ROLES}
+            yield name, second, roles | {"is_joined": 1 + (column.headers.index(first) < column.headers.index(second))}
+
+    def _usual_metrics(self, dataset: Choice) -> dict[str, float]:
+        lexicon, known = self.analysis.lexicon, self.analysis.benchmarks.find(dataset.text)
+        usual = {name: 1 / (at + 1) for at, name in enumerate(known.metrics[:2] if known else ())}
+        seen = sorted(lexicon.partners("dataset metric", dataset.key).items(), key=lambda pair: -pair[1])[:2]
+        return {lexicon.names["metric"][key][0]: 0 for key, _ in seen} | usual
+
+    def with_dataset(self, dataset: Choice, key: str) -> Features:
+        """How well a metric goes with the column's dataset."""
+        if (dataset.key, key) not in self._with_dataset:
+            usual = {folded(name): rank for name, rank in self._usual_metrics(dataset).items()}
+            found = {
+                "listed_for_dataset": usual.get(key, 0),
+                "seen_with_dataset": self.analysis.lexicon.partners("dataset metric", dataset.key).get(key, 0),
+                "dataset_has_usual": bool(usual),
+                "is_dataset": key == dataset.key,
+            }
+            named, term = self.analysis.terms.get(dataset.key), self.analysis.terms.get(key)
+            if named and term:
+                near = [term.count_in(at - _NEAR, at + _NEAR) > 0 for at in named.starts[:30]]
+                found |= {"near_dataset": sum(near), "near_dataset_share": sum(near) / len(near)}
+            self._with_dataset[dataset.key, key] = found
+        return self._with_dataset[dataset.key, key]
+
+    def _fit(self, column: ScoreColumn, key: str) -> Features:
+        """How far the column's numbers are from the metric's usual ones."""
+        if not (usual := self.analysis.lexicon.ranges.get(key)):
+            return _NONE
+        size = column.features["size_median"]
+        return {"range_gap": max(usual[0] - size, size - usual[2]) + 10, "median_gap": abs(size - usual[1]) + 1}
+
+    def choices(self, column: ScoreColumn) -> list[Choice]:
+        found: dict[str, Choice] = {}
+        for header in sorted(column.headers, key=lambda header: -header.roles[self.facet]):
+            for name, rest, features in self.in_header(header):
+                found.setdefault(folded(name), Choice(name, folded(name), header, rest, (features,)))
+        for name, header, features in self._joined(column):
+            found.setdefault(folded(name), Choice(name, folded(name), header, "", (features,)))
+        dataset = column.best("dataset")
+        others = [*self.about(column.table), *(self._usual_metrics(dataset) if self.facet == "metric" else ())]
+        for name in others:
+            found.setdefault(folded(name), Choice(name, folded(name), parts=(_NONE,)))
+        found.pop("", None)
+        self.analysis.learn_names([choice.text for choice in found.values()])
+        shared = {name: column.features[name] for name in _OF_COLUMN}
+        shared |= {name: column.table.features[name] for name in _OF_TABLE}
+        if self.facet == "metric":
+            shared |= {"dataset_probability": dataset.probability, "dataset_in_header": dataset.header is not None}
+        return [self._described(column, choice, shared) for choice in found.values()]
+
+    def _described(self, column: ScoreColumn, choice: Choice, shared: Features) -> Choice:
+        choice.parts += (shared, self.of_name(choice.text), self.in_table(column.table, choice.key))
+        if self.facet == "metric":
+            dataset = column.best("dataset")
+            taken = {"shares_header": choice.header is not None and choice.header is dataset.header}
+            choice.parts += (self.with_dataset(dataset, choice.key), self._fit(column, choice.key) | taken)
+        return choice
+
+    def outside(self, column: ScoreColumn, name: str, rival: Choice) -> Choice:
+        """A further candidate, from another table."""
+        return self._described(column, Choice(name, folded(name), parts=(_NONE,)), rival.parts[1])
+
+
+def named_columns(analysis: PaperAnalysis) -> list[ScoreColumn]:
+    return [column for table in analysis.tables for column in table.columns if column.holds_scores >= LEAST_SCORES]
+
+
+def _first_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
+    examples: Examples[tuple[ScoreColumn, Choice]] = Examples()
+    names = Names(analysis, facet)
+    for column in named_columns(analysis):
+        for choice in names.choices(column):
+            examples.add((column, choice), *choice.parts)
+    return examples
+
+
+def apply_choices(
+    facet: str, _: PaperAnalysis, items: list[tuple[ScoreColumn, Choice]], probabilities: list[Features]
+) -> None:
+    found: dict[ScoreColumn, list[Choice]] = defaultdict(list)
+    for (column, choice), judged in zip(items, probabilities, strict=True):
+        choice.probability = judged["right"]
+        found[column].append(choice)
+    for column, choices in found.items():
+        column.choices[facet] = sorted(choices, key=lambda choice: -choice.probability)
+
+
+DATASETS = Stage("datasets", ("right",), partial(_first_examples, "dataset"), partial(apply_choices, "dataset"))
+METRICS = Stage("metrics", ("right",), partial(_first_examples, "metric"), partial(apply_choices, "metric"))

@@ -1,0 +1,127 @@
+"""Each row's system, named by some of its labels, by the row that it adds to, or by the paper's own name for it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+
+from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.examples import Examples, Stage, maxima, prefixed
+from sotakit.tables.layout import Header
+from sotakit.tables.lines import Choice, SystemRow
+from sotakit.tables.ownership import ADDS, REMOVES
+from sotakit.tables.terms import Term
+from sotakit.tables.words import folded
+
+_OURS_MARK = re.compile(r"(?i)\s?[(\[]\s*(?:ours?|proposed|this (?:work|paper))(?: method| model)?\s*[)\]]")
+_OURS_WORD = re.compile(r"(?i)\b(?:ours?|(?:the )?proposed|this (?:work|paper))(?: (?:method|model|approach))?\b")
+_MOST_LABELS = 4
+_SURE_NAME = 0.3
+LEAST_SCORES = 0.2  # a table that is less likely to hold scores gets no names
+
+
+def own_name(analysis: PaperAnalysis) -> Term | None:
+    return next(iter(analysis.likeliest.get("own", ())), None)
+
+
+def _without_ours(name: str, own: Term | None) -> str:
+    """`Ours` becomes the paper's name for its system, where that is clear."""
+    name = _OURS_MARK.sub("", name).strip() or name.strip("()[] ")
+    if own is None or own.roles["own"] < _SURE_NAME:
+        return name
+    replacement = "" if own.key in folded(name) else own.text
+    return " ".join(_OURS_WORD.sub(lambda _: replacement, name, count=1).split()).strip(" -:,")
+
+
+def _joined(headers: tuple[Header, ...], own: Term | None) -> str:
+    """The likeliest label leads, unless the labels continue one another."""
+    names = [_without_ours(header.name, own) for header in headers]
+    if all(header.is_tick for header in headers):
+        return " + ".join(names)
+    if len(names) == 1 or headers[0].side == "above" or any(ADDS.match(name) for name in names[1:]):
+        return " ".join(names)
+    lead = max(range(len(headers)), key=lambda at: headers[at].roles["system"])
+    return f"{names[lead]} ({', '.join(name for at, name in enumerate(names) if at != lead)})"
+
+
+def _label_sets(row: SystemRow) -> Iterator[tuple[Header, ...]]:
+    worded = [header for header in row.headers if header.name and not header.is_tick]
+    likely = sorted(worded, key=lambda header: -header.roles["system"])[:_MOST_LABELS]
+    kept = [header for at, header in enumerate(likely) if not at or header.roles["system"] > 0.03]
+    kept.sort(key=row.headers.index)
+    ticks = tuple(header for header in row.headers if header.is_tick and header.name)
+    for size in range(1, min(len(kept), 3) + 1):
+        yield from combinations(kept, size)
+    if ticks:
+        yield ticks
+        yield (*likely[:1], *ticks)
+
+
+def _choices(analysis: PaperAnalysis, row: SystemRow, parent: str, in_caption: list[Term]) -> dict[str, Features]:
+    own, found = own_name(analysis), dict[str, Features]()
+    for headers in _label_sets(row):
+        left_out = [header for header in row.headers if header not in headers]
+        name = _joined(headers, own)
+        features = maxima("left_out", [header.roles for header in left_out], ("system", "setting"))
+        features |= maxima("taken", [header.roles for header in headers], ("system", "setting", "dataset", "subset"))
+        features |= {
+            "labels": len(headers),
+            "least_system": min(header.roles["system"] for header in headers),
+            "with_group": any(header.side == "group" for header in headers),
+            "with_ticks": any(header.is_tick for header in headers),
+            "both_sides": len({header.side == "above" for header in headers}),
+            "name_adds": bool(ADDS.match(name)) + 2 * bool(REMOVES.match(name)),
+            "label_is_system": max(header.features["name_system"] for header in headers),
+            "label_seen": max(header.features["piece_seen_baseline"] for header in headers),
+        }
+        found.setdefault(name, features)
+        if parent and features["name_adds"]:
+            found.setdefault(f"{parent} {name}", features | {"with_parent": 1})
+        if own and row.roles["own"] > 0.3 and own.key not in folded(name):
+            named = f"{own.text} {name}" if features["name_adds"] else f"{own.text} ({name})"
+            found.setdefault(named, features | {"with_own_name": own.roles["own"]})
+    if own:
+        found.setdefault(own.text, {"with_own_name": own.roles["own"]})
+    for term in in_caption if row.features["system"] < 0.5 else ():
+        found.setdefault(term.text, {"from_caption": term.features["context_baseline"]})
+    found.pop("", None)
+    return found
+
+
+def _examples(analysis: PaperAnalysis) -> Examples[tuple[SystemRow, Choice]]:
+    examples: Examples[tuple[SystemRow, Choice]] = Examples()
+    for table in scored_tables(analysis):
+        terms = {term: None for _, term in analysis.terms_in(table.caption) if term.roles}
+        in_caption = sorted(terms, key=lambda term: -analysis.name_features(term.text)["name_system"])[:2]
+        choices, parent = {}, ""
+        for row in table.rows:
+            choices[row] = _choices(analysis, row, parent, in_caption)
+            if not ADDS.match(row.label) and not REMOVES.match(row.label):
+                parent = _without_ours(row.label, own_name(analysis))
+        # Rows that compete in one column need names that tell them apart.
+        column_of = {value: column for column in table.columns for value in column.values}
+        repeats = Counter((column_of[row.values[-1]], name) for row, names in choices.items() for name in names)
+        for row, names in choices.items():
+            shared = prefixed("row", row.roles) | prefixed("kind", table.kinds)
+            shared |= {name: row.features[name] for name in ("system", "ours", "own_name", "label_is_cited")}
+            shared |= {"row_labels": len(row.headers), "is_transposed": table.is_transposed}
+            for name, features in names.items():
+                own = {"repeats": repeats[column_of[row.values[-1]], name], "name_words": len(re.findall(r"\w+", name))}
+                examples.add((row, Choice(name, folded(name))), shared, features, own)
+    return examples
+
+
+def scored_tables(analysis: PaperAnalysis) -> list[TableAnalysis]:
+    return [table for table in analysis.tables if table.kinds["scores"] >= LEAST_SCORES]
+
+
+def _apply(_: PaperAnalysis, items: list[tuple[SystemRow, Choice]], probabilities: list[Features]) -> None:
+    found: dict[SystemRow, list[Choice]] = defaultdict(list)
+    for (row, choice), judged in zip(items, probabilities, strict=True):
+        choice.probability = judged["right"]
+        found[row].append(choice)
+    for row, choices in found.items():
+        row.choices = sorted(choices, key=lambda choice: -choice.probability)
+
+
+SYSTEMS = Stage("systems", ("right",), _examples, _apply)

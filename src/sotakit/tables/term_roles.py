@@ -1,0 +1,116 @@
+"""Which of a paper's names are its datasets, its metrics and its own system."""
+
+import re
+
+from sotakit.tables.analysis import Features, PaperAnalysis, Stretch
+from sotakit.tables.examples import Examples, Stage, prefixed
+from sotakit.tables.terms import Term
+from sotakit.tables.words import folded
+
+OURS = re.compile(r"\b(?:ours?|proposed|this (?:work|paper|study))\b", re.IGNORECASE)
+ROLES = ("dataset", "metric", "own")
+
+_SECTIONS = {
+    "experiments": re.compile(r"(?i)experiment|evaluat|result|benchmark|empirical|performance"),
+    "data": re.compile(r"(?i)data|benchmark|set-?up|setting|metric|protocol"),
+    "related": re.compile(r"(?i)related|background|prior work"),
+    "closing": re.compile(r"(?i)conclu|summary"),
+}
+_SURVEY = re.compile(r"(?i)\b(?:survey|review|overview|tutorial|position)\b")
+_KEPT = 12
+_LEAST = 0.02
+
+
+def _sections(analysis: PaperAnalysis, title: re.Pattern[str]) -> list[Stretch]:
+    found: list[Stretch] = []
+    for section in analysis.paper.sections:
+        if title.search(section.title) and not (found and section.start < found[-1][1]):
+            found.append((section.start, section.end))
+    return found
+
+
+def _zone_counts(analysis: PaperAnalysis) -> dict[Term, Features]:
+    paper = analysis.paper
+    zones = {name: _sections(analysis, title) for name, title in _SECTIONS.items()} | {
+        "title": [(0, len(paper.title))],
+        "abstract": [analysis.front],
+        "captions": [table.caption for table in analysis.tables],
+        "references": [sentence for table in analysis.tables for sentence in table.sentences],
+        "headings": [(section.start, section.start + len(section.title)) for section in paper.sections],
+    }
+    counts = {term: dict.fromkeys((f"in_{zone}" for zone in zones), 0.0) for term in analysis.terms.values()}
+    for zone, stretches in zones.items():
+        for stretch in stretches:
+            for _, term in analysis.terms_in(stretch):
+                counts[term][f"in_{zone}"] += 1
+    return counts
+
+
+def worth_judging(analysis: PaperAnalysis) -> dict[Term, Features]:
+    """A name that stands once, far from the tables and the set-up, is of no use."""
+    return {
+        term: counts
+        for term, counts in _zone_counts(analysis).items()
+        if len(term.starts) > 2
+        or term.key in analysis.in_headers
+        or counts["in_abstract"] + counts["in_captions"] + counts["in_references"]
+        or (term.whole and counts["in_data"])
+    }
+
+
+def _paper_features(analysis: PaperAnalysis) -> Features:
+    headers = [header for table in analysis.tables for header in table.layout.headers]
+    return analysis.lexicon.models["abstract"].features([analysis.cues], "abstract")[0] | {
+        "paper_tables": len(analysis.tables),
+        "paper_ours": sum(bool(OURS.search(header.name)) for header in headers),
+        "paper_is_survey": bool(_SURVEY.search(analysis.paper.title)),
+    }
+
+
+def _examples(analysis: PaperAnalysis) -> Examples[Term]:
+    examples: Examples[Term] = Examples()
+    analysis.features = _paper_features(analysis)
+    judged = worth_judging(analysis)
+    analysis.learn_names([name for term in judged for name in (term.text, term.other_form)])
+    contexts = analysis.lexicon.models["context"].features([["bias", *term.context] for term in judged], "context")
+    most = max((len(term.starts) for term in judged if term.capitalised), default=1)
+    lead = folded(analysis.paper.title.partition(":")[0])
+    marked = {folded(OURS.sub("", h.name)) for t in analysis.tables for h in t.layout.headers if OURS.search(h.name)}
+    beside_ours = " ".join(marked)
+    for (term, counts), context in zip(judged.items(), contexts, strict=True):
+        count, places = len(term.starts), analysis.in_headers.get(term.key, [])
+        term.features = counts | context
+        term.features |= {
+            "mentions": count,
+            "mentions_share": count / most,
+            "first_mention": term.starts[0] / len(analysis.paper.text),
+            "whole_share": term.whole / count,
+            "capitalised_share": term.capitalised / count,
+            "cited_share": term.cited / count,
+            "cited": term.cited,
+            "in_tables": len({table for table, _ in places}) / len(analysis.tables),
+            "above": sum(side == "above" for _, side in places),
+            "beside": sum(side != "above" for _, side in places),
+            "leads_title": term.key == lead,
+            "beside_ours": (term.key in marked) + (term.key in beside_ours),
+            "has_other_form": bool(term.other_form),
+        }
+        other = analysis.name_features(term.other_form)
+        partner = analysis.terms.get(folded(term.other_form))
+        long = {name: other[name] for name in ("name_dataset", "name_metric", "name_system", "seen_metric", "known")}
+        long["in_title"] = partner.count_in(0, len(analysis.paper.title)) if partner else 0
+        examples.add(term, term.features, analysis.name_features(term.text), prefixed("long", long), analysis.features)
+    return examples
+
+
+def _apply(analysis: PaperAnalysis, terms: list[Term], probabilities: list[Features]) -> None:
+    for term, roles in zip(terms, probabilities, strict=True):
+        term.roles = roles
+    for role in ROLES:
+        ranked = sorted((term for term in terms if term.roles[role] > _LEAST), key=lambda term: -term.roles[role])
+        analysis.likeliest[role] = ranked[:_KEPT]
+        analysis.features[f"paper_best_{role}"] = ranked[0].roles[role] if ranked else 0
+        analysis.features[f"paper_sum_{role}"] = sum(term.roles[role] for term in ranked)
+
+
+TERMS = Stage("terms", ROLES, _examples, _apply)
