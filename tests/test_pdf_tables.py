@@ -28,13 +28,14 @@ def test_turned_headers_stand_over_their_columns(pdf, tmp_path, angle, shift, ru
     assert table.number == "4" and cell(table, "Cars-196").header
 
 
-def test_a_turned_label_spans_its_group(pdf, tmp_path):
+@pytest.mark.parametrize(("x", "col"), [(10, 0), (127, 2)])
+def test_a_turned_label_spans_its_group(pdf, tmp_path, x, col):
     pdf.text(LEFT, pdf.table(LEFT + 14, 200, [["Model", *"ABC"], *SCORES * 2], (90, 130, 170), False), "Table 1: All.")
     for y in (201, 215, 268):
         pdf.rule(LEFT, LEFT + 200, y)
-    pdf.turned(LEFT + 10, 264, "Zero shot")
+    pdf.turned(LEFT + x, 264, "Zero shot")
     label = cell(pdf.read(tmp_path).tables[0], "Zero shot")
-    assert (label.row, label.col, label.rowspan) == (1, 0, 4)
+    assert (label.row, label.col, label.rowspan) == (1, col, 4)
 
 
 def test_a_table_turned_on_an_upright_page(pdf, tmp_path):

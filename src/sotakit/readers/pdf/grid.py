@@ -61,7 +61,7 @@ def _add_turned_headers(rows: list[Row], lines: list[Turned], columns: list[Colu
 def _add_turned_labels(rows: list[Row], labels: list[Run], columns: list[Column]) -> None:
     for label in labels:
         row = min(rows, key=lambda row: abs(row.baseline - label.baseline))
-        row.take(placed_in(columns, [label]))
+        row.take([Placed(cell.runs, cell.first, cell.last, is_turned=True) for cell in placed_in(columns, [label])])
 
 
 def _span_titles(rows: list[Row], columns: list[Column], region: Region) -> None:

@@ -27,6 +27,7 @@ class Placed:
     runs: list[Run]  # one for each printed line
     first: int  # the columns that its words touch
     last: int
+    is_turned: bool = False
     cell: Cell = field(init=False)
 
     @property
@@ -130,8 +131,9 @@ class _Labels:
         (first, is_closed_above), (last, is_closed_below) = self._reach(label, -1), self._reach(label, 1)
         is_worded = any(map(str.isalnum, label.text))
         is_alone = is_closed_above and is_closed_below and y > heights[first] + 0.3 * label.runs[0].size
+        # The only label of a group names all of it, even if it is off centre.
         is_outermost = all(other.cell.rowspan > 1 for other in self.rows[cell.row] if other.last < label.first)
-        if not (is_alone and is_worded and is_outermost):  # which names its whole group, even if it is off centre
+        if not (is_alone and is_worded and (is_outermost or label.is_turned)):
             last = min(range(cell.row, last + 1), key=lambda row: abs((heights[first] + heights[row]) / 2 - y))
             is_centred = abs((heights[first] + heights[last]) / 2 - y) < 0.9 * label.runs[0].size
             is_tick = not is_worded and not is_alone  # it marks its own row
@@ -148,7 +150,7 @@ def widen_labels(rows: list[list[Placed]], heights: list[float], rules: list[Rul
     first_value = min((col for col, count in scored.items() if 2 * count >= max(scored.values())), default=0)
     labels = _Labels(rows, heights, rules)
     for label in body:
-        if label.last < first_value:
+        if label.last < first_value or label.is_turned:
             labels.widen(label)
 
 
