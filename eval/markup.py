@@ -41,8 +41,8 @@ def shares_in_cells(paper: Paper, scores: list[str]) -> tuple[float, float]:
 
 
 def scores_row(data: Path, name: str) -> list[object]:
-    folders = [data / "recent/dev" / name, *([data / "sources"] if name == "latex" else [])]
-    papers = {given.id: given for given in discover(folders)}
+    papers = {given.id: given for given in discover([data / "sources"])} if name == "latex" else {}
+    papers |= {given.id: given for given in discover([data / "recent/dev" / name])}
     shares, in_file = [], []
     for line in (data / f"recent/dev/{name}.jsonl").read_text().splitlines():
         labels = json.loads(line)

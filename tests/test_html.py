@@ -230,6 +230,13 @@ def test_an_ordinary_page(page):
     assert "99.9" not in paper.text and "Home" not in paper.text
 
 
+def test_a_sortable_table_is_read_and_a_hidden_one_named(page):
+    shown = tabular(["<button>Model</button>", "<button>F1</button>"], ["Ours", "1.5"])
+    paper = page(f'{shown}<div style="display:none">{scores("2.5")}</div>')
+    assert [rows(table) for table in paper.tables] == [[["Model", "F1"], ["Ours", "1.5"]]]
+    assert paper.warnings == ["a table that the page hides, as in a closed tab, was not read"]
+
+
 def test_linked_files_are_never_opened(page, tmp_path):
     (other := tmp_path / "other.html").write_text("<p>private words</p>")
     paper = page(

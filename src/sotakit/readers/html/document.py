@@ -9,6 +9,7 @@ from sotakit.readers.builder import MARK, Draft, Heading, printable
 from sotakit.readers.floats import Block, Caption
 from sotakit.readers.html.grid import is_layout, is_table, read_grid
 from sotakit.readers.html.inline import BLOCK_TAGS, Inline, text_of
+from sotakit.readers.html.style import look_of
 from sotakit.readers.html.tree import Element, has_class, with_class
 
 _HEADING_TAGS = {f"h{level}": level for level in range(1, 7)}
@@ -25,6 +26,7 @@ _SKIPPED = frozenset(
 )
 _FLOATS = frozenset({"ltx_table", "ltx_figure", "ltx_float"})
 _TABLE_ENVIRONMENT = re.compile(r"\{\w*(?:[Tt]abu|tblr|table)\w*\*?\}")
+_CONTAINERS = frozenset({"div", "section", "figure", "table"})
 _PARAGRAPHS = frozenset({"ltx_para", "ltx_item"})
 
 
@@ -76,6 +78,11 @@ class DocumentWriter(Inline):
 
     def _labels(self) -> list[str]:
         return [self.float.label] if self.float and self.float.label else []
+
+    def write(self, element: Element) -> None:
+        if element.tag in _CONTAINERS and look_of(element).hidden and element.find(".//td") is not None:
+            self.draft.warn("a table that the page hides, as in a closed tab, was not read")
+        super().write(element)
 
     def dispatch(self, element: Element) -> None:
         tag, classes = element.tag, element.get("class", "").split()

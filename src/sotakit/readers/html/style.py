@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sotakit.readers.html.tree import Element, words
 
 _NEVER_SHOWN = words(
-    """script style head template noscript button select textarea input nav iframe object embed dialog
+    """script style head template noscript select textarea input nav iframe object embed dialog
     annotation annotation-xml mphantom s del strike rp"""
 )
 _HIDDEN_CLASSES = words(

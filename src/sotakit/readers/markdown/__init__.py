@@ -6,7 +6,7 @@ from itertools import pairwise
 from sotakit.paper import Cell, Table
 from sotakit.paper.numbers import cell_values
 from sotakit.readers import floats, limits
-from sotakit.readers.builder import Draft, Heading
+from sotakit.readers.builder import Draft, Heading, printable
 from sotakit.readers.headers import mark_headers
 from sotakit.readers.html.document import DocumentWriter
 from sotakit.readers.html.grid import read_grid
@@ -85,7 +85,7 @@ class _MarkdownWriter(DocumentWriter):
 
 
 def read_markdown(text: str) -> Draft:
-    text = _EMBEDDED_IMAGE.sub("", text)
+    text = printable(_EMBEDDED_IMAGE.sub("", text))
     if len(text) > limits.MARKDOWN_BYTES:
         raise too_large("its Markdown", limits.MARKDOWN_BYTES)
     draft = Draft(reference_method="markdown")
