@@ -95,7 +95,7 @@ def test_regions_parts_and_headers_that_are_numbers(labelled, server, tmp_path):
     metrics = {"*": "PSNR", "R2-r3 c3 p2": "SSIM"}
     server.script(reply(labels(skip={"c4": True}, system="{c1} {c2}", metric=metrics, setting={"*": "x4", "r2": ""})))
     answer = only(labelled(paper_with(tmp_path, table(body))))
-    assert len(server.calls) == 1
+    assert (len(server.calls), "several values, p1 to p2" in paper_of(server.calls[0])) == (1, True)
     assert said(answer, "model", "metric", "setting", "role") == {
         "30.1": ("Old 7", "PSNR", None, "baseline"),
         "0.91": ("Old 7", "SSIM", None, "baseline"),
@@ -162,7 +162,7 @@ def test_a_table_without_scores_is_an_answer(labelled, server, tmp_path):
         ({"dataset": "Toy Heron Experiments"}, ["dataset"]),
         ({"metric": "BLEU"}, ["metric"]),
         ({"system": "Falcon"}, ["system"]),
-        ({"task": "Juggling", "dataset": "Average"}, []),
+        ({"task": "Juggling", "dataset": "Average", "metric": "?"}, []),
         ({"dataset": "MultiNLI", "metric": "Accuracy", "split": "val", "setting": "0-shot"}, []),
         ({"metric": "Expected Calibration Error", "subset": "Gaussian"}, []),
     ],

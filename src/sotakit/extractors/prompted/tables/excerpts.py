@@ -110,6 +110,8 @@ class Lines:
 
     def excerpt(self, table: int, rows: range, head: str) -> Excerpt:
         lines = [self._line(row, rows.start) for row in (*self._above(rows.start), *rows) if row in self._cells]
+        if self.size.parts > 1:
+            lines.insert(0, f"Some cells hold several values, p1 to p{self.size.parts}.")
         if len(rows) < self.size.rows:
             lines.insert(0, f"Only {spans('r', rows)[0]} of its {self.size.rows} rows are to be labelled here.")
         reply = _REPLY_FOR_A_TABLE + _REPLY_FOR_A_COLUMN * self.size.cols + _REPLY_FOR_A_ROW * len(rows)

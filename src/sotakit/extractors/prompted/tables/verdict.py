@@ -6,18 +6,18 @@ from collections import Counter, defaultdict
 from sotakit.extractors.prompted.tables.labels import Labelling
 from sotakit.names import Benchmarks
 from sotakit.paper import Paper
-from sotakit.paper.result_table import UNKNOWN, Kind, Meaning, ResultTable, table_keys
+from sotakit.paper.result_table import Kind, Meaning, ResultTable, table_keys
 from sotakit.tables.unstated import Wording
 from sotakit.tables.vote import vote
 
-_RIGHT = 0.95  # the share of a large model's labels that were right on training papers; see docs/measurements.md
+_RIGHT = 0.97  # the share of a large model's labels that were right on training papers; see docs/measurements.md
 # Factors that only put doubtful scores in order, since too few of those were seen to measure them.
-_UNSTATED_NAME = 0.5  # for a dataset, subset or metric that stands nowhere in the paper, or is `?`
+_UNSTATED_NAME = 0.5  # for a dataset, subset or metric that stands nowhere in the paper
 _UNSTATED_DETAIL = 0.9  # for a split, setting or system that stands nowhere in it
 
 
 def _probability(meaning: Meaning, labelled: ResultTable) -> float:
-    if any(name == UNKNOWN or name in labelled.unstated for name in (meaning.dataset, meaning.subset, meaning.metric)):
+    if any(name in labelled.unstated for name in (meaning.dataset, meaning.subset, meaning.metric)):
         return round(_RIGHT * _UNSTATED_NAME, 4)
     if any(name in labelled.unstated for name in (meaning.split, meaning.setting, meaning.system)):
         return round(_RIGHT * _UNSTATED_DETAIL, 4)
