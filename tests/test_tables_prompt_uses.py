@@ -3,11 +3,12 @@
 import json
 import re
 from functools import partial
+from statistics import fmean
 
 import pytest
 from conftest import only, write
 from fake_server import prompt_of
-from labelling import gold_for, labels, paper_with, reply, said, table
+from labelling import asked_for, gold_for, labels, paper_with, reply, said, table
 
 import sotakit
 from sotakit import SotakitError
@@ -35,6 +36,22 @@ def corpus(tmp_path):
         paper_with(tmp_path / "gold", text=text * 20, name=name, title=text)
     gold_for(tmp_path / "gold", "a", "b")
     return tmp_path / "gold"
+
+
+def test_only_the_tables_that_the_embedded_model_is_less_sure_of_are_sent(labelled, server):
+    server.reply = lambda body: reply(*(labels(number) for number in asked_for(body)))
+    embedded = [table for table in only(labelled(ask_below=0)).tables if table.probabilities]
+    assert (server.calls, {table.source for table in embedded}) == ([], {"embedded"})
+    (low, unsure), *_, (high, sure) = sorted((fmean(t.probabilities.values()), t.table) for t in embedded)
+    mixed = {table.table: table.source for table in only(labelled(ask_below=(low + high) / 2)).tables}
+    assert (mixed[unsure], mixed[sure], [asked_for(body) for body in server.calls]) == (
+        "llm",
+        "embedded",
+        [[unsure + 1]],
+    )
+    for wrong in ({"ask_below": 80}, {"ask_below": 0.5, "prompt": "hints"}):
+        with pytest.raises(SotakitError, match="--ask-below"):
+            labelled(**wrong)
 
 
 def test_samples_vote_on_each_cell_and_facet(labelled, server, tmp_path):

@@ -33,6 +33,9 @@ class LLMOptions(Options):
     context_tokens: int | None = option(None, "N", "The context's budget.", least=SMALLEST_CONTEXT)
     parts: int = option(1, "N", "Read a context that does not fit in up to N parts, and merge them.", least=1)
     prompt: str = option("hints", "P", "The prompt: a name or a jinja2 file.")
+    ask_below: float | None = option(
+        None, "P", "With --prompt tables, send only the tables that the embedded model is less sure of.", least=0
+    )
     shots: int | None = option(None, "K", "How many worked examples the prompt shows.", least=0)
     examples: str | None = option(None, "DIR", "Take the examples nearest to each paper from this labelled folder.")
     prefilter: bool = option(False, None, "Make no call for a paper with no sign of results.")
@@ -68,6 +71,8 @@ class LLMOptions(Options):
             raise SotakitError("--requests and --replies replace --batch and --backend vllm. Leave those out.")
         if self.requests and self.replies and os.path.realpath(self.requests) == os.path.realpath(self.replies):
             raise SotakitError(f"{self.requests}: is both --requests and --replies. Give --requests another name.")
+        if self.ask_below is not None and self.ask_below > 1:
+            raise SotakitError(f"--ask-below is {self.ask_below:g}. Give a probability from 0 to 1.")
         if self.cache and self.no_cache:
             raise SotakitError("--cache and --no-cache contradict each other. Give one of them.")
 

@@ -1,7 +1,9 @@
 """Answers a paper whose tables an LLM labels. The listing model still weighs what a curator would list."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from sotakit.extractors.assembly import assemble
@@ -18,6 +20,8 @@ from sotakit.paper import Answer, Paper, Result
 from sotakit.paper.result_table import ResultTable
 from sotakit.readers import PaperInput
 from sotakit.runs.answering import read_into
+from sotakit.tables import bundle as labellers
+from sotakit.tables.labeller import Labeller
 
 _CLAIMED = ("task", "dataset", "metric", "score", "model")
 
@@ -36,13 +40,28 @@ class TablesBrief:
     warnings: list[str]
 
 
+@cache
+def _labeller() -> Labeller:
+    return labellers.load(labellers.default_folder())
+
+
+def _certainty(table: ResultTable) -> float:
+    """The embedded labeller rates scores, so a table in which it finds none counts as a toss-up."""
+    return fmean(table.probabilities.values()) if table.probabilities else 0.5
+
+
 def divided(method: Method, paper: Paper, warnings: list[str]) -> tuple[list[int], list[ResultTable]]:
     """The tables to ask the LLM about, and the labels of those that it is spared."""
     tables = method.tables
     if method.options.prefilter and not has_sign_of_results(tables.rank(paper), tables.bundle.forests):
         warnings.append("the prefilter found no sign of results, so the model was not asked")
         return [], []
-    return worth_asking(paper), []
+    asked, bar = worth_asking(paper), method.options.ask_below
+    if bar is None:
+        return asked, []
+    embedded = _labeller().label(paper, Benchmarks.load())
+    settled = [table for table in embedded if table.table not in asked or _certainty(table) >= bar]
+    return sorted(set(asked) - {table.table for table in settled}), settled
 
 
 def tables_brief(briefer: TablesBriefer, folder: Path, given: PaperInput) -> TablesBrief:

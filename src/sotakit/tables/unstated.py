@@ -2,22 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import cached_property
 
-from sotakit.names import Benchmarks, dataset_key, metric_key, setting_key, split_key, system_key
+from sotakit.names import Benchmarks
+from sotakit.names.identity import KEYS
 from sotakit.paper import Paper, Table
 from sotakit.paper.numbers import cell_values
 from sotakit.paper.result_table import UNKNOWN, Meaning
 
-_KEYS: dict[str, Callable[[str], str]] = {
-    "dataset": dataset_key,
-    "subset": dataset_key,
-    "split": split_key,
-    "metric": metric_key,
-    "setting": setting_key,
-    "system": system_key,
-}  # a task is the field's name for what a benchmark measures, which a paper need not give
+# A task is the field's name for what a benchmark measures, which a paper need not give.
+_KEYS = {facet: key for facet, key in KEYS.items() if facet != "task"}
 _ABBREVIATED_IN_PROSE = ("split", "metric")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _JOINING = frozenset({"w", "o", "with", "without", "only", "and", "of", "on", "the", "no", "to", "x", "score", "rate"})

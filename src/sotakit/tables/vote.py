@@ -4,21 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sotakit.names import dataset_key, metric_key, setting_key, split_key, system_key, task_key
+from sotakit.names.identity import KEYS
 from sotakit.paper import Paper, Table
 from sotakit.paper.result_table import Kind, Meaning, Position, ResultTable, table_keys
 from sotakit.tables.regions import labels_for
 
-_KEYS: dict[str, Callable[[str], str]] = {
-    "task": task_key,
-    "dataset": dataset_key,
-    "subset": dataset_key,
-    "split": split_key,
-    "metric": metric_key,
-    "setting": setting_key,
-    "system": system_key,
-    "role": str,
-}
+_KEYS = KEYS | {"role": str}
 _RATED = ("dataset", "subset", "metric")  # with `own`, what a probability is about
 
 

@@ -100,6 +100,8 @@ class _Expansion:
         prompt = self._prompt(values.get("prompt", LLMOptions.prompt))
         if prompt.labels_tables:
             values = {name: value for name, value in values.items() if name not in NOT_FOR_TABLES}
+        else:
+            values.pop("ask_below", None)
         if "examples" not in prompt.variables or (prompt.labels_tables and "examples" not in values):
             values = {name: value for name, value in values.items() if name not in ("shots", "examples")}
         return values | {"extractor": "prompted"}

@@ -108,6 +108,8 @@ class Method:
         preset, context, prompt = checked_preset(options), load_context(options.context), Prompt.load(options.prompt)
         if prompt.labels_tables:
             _check_for_tables(options)
+        elif options.ask_below is not None:
+            raise SotakitError("--ask-below chooses among a paper's tables. Add --prompt tables, or leave it out.")
         shots = _shots(options, prompt)
         examples = _examples(options, shots, prompt)
         repair = Prompt.load(
@@ -144,6 +146,8 @@ class Method:
         settings = {name: getattr(self.options, name) for name in _SETTINGS + _LIMITS}
         settings |= {"base_url": self.endpoint.url if self.endpoint else None, "shots": self.shots}
         settings |= {"temperature": self.temperature, "min_confidence": self.min_confidence}
+        if self.options.ask_below is not None:
+            settings["ask_below"] = self.options.ask_below
         settings |= {"all_rows": True} if self.all_rows else {}
         if self.options.reasoning_effort:  # absent otherwise, so that older runs keep their folders
             settings["reasoning_effort"] = self.options.reasoning_effort
