@@ -43,12 +43,12 @@ def _join_repeated(table: Table) -> None:
 class _MarkdownWriter(DocumentWriter):
     def __init__(self, draft: Draft, latex: list[str]) -> None:
         super().__init__(draft)
-        self.latex = latex
+        self.latex = {str(place): source for place, source in enumerate(latex)}
 
     def dispatch(self, element: Element) -> None:
         if element.tag == syntax.LATEX_TAG:
             self.flush()
-            self._latex(self.latex[int(element.get("n", ""))])
+            self._latex(self.latex.pop(element.get("n", ""), ""))
         elif element.tag == "br":  # MinerU parts captions and references with a line break alone
             self.flush()
         elif element.tag == "pre":
