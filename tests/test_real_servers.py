@@ -78,7 +78,7 @@ def test_the_server_tells_its_window(served):
 
 
 def test_whole_tables_are_labelled_or_the_paper_fails(served, tmp_path):
-    options = served | {"prompt": "tables", "reply_tokens": 160, "window": 2048, "all_rows": True}
+    options = served | {"prompt": "tables", "reply_tokens": 48, "window": 2048, "all_rows": True}
     run = sotakit.extract(EXAMPLES / "harbour-vlm", tmp_path / "run", **options)
     calls, answer = list(run.calls()), only(run)
     assert [call["purpose"] for call in calls] in (["extract"], ["extract", "repair"])

@@ -87,5 +87,6 @@ def tables_answer(briefer: TablesBriefer, client: Client, brief: TablesBrief) ->
     results = assemble(paper, tables, brief.weighed, all_rows=briefer.method.all_rows)
     headline = (result for result in results if result.table_kind == "main" and result.role == "main")
     claims = [{name: getattr(result, name) for name in _CLAIMED} for result in headline]
-    status = "results" if results else "unanswerable"
-    return Answer(paper.id, status, None, warnings, results, brief.source, claims, tables)
+    return Answer(
+        paper.id, "results" if results else "unanswerable", None, warnings, results, brief.source, claims, tables
+    )

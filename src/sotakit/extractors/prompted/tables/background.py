@@ -99,7 +99,8 @@ class Background:
         def rating(piece: Piece) -> int:
             return worths[piece] + min(len(terms[piece] & unexplained), 4)
 
-        left, chosen = sorted(terms, key=rating, reverse=True)[:_CANDIDATES], {}
+        left = sorted(terms, key=rating, reverse=True)[:_CANDIDATES]
+        chosen: dict[int, str] = {}
         while left and rating(best := max(left, key=rating)) > 2:
             left.remove(best)
             text = _plain(best.text, _LONGEST_SENTENCE)
