@@ -10,6 +10,7 @@ import numpy as np
 from common import arguments, print_table
 
 import sotakit
+from sotakit.extractors.submitting import as_listed
 from sotakit.readers.annotations import read_annotations, without_version
 from sotakit.scoring.measures import whole_tuples
 from sotakit.scoring.selection import entry_of
@@ -40,13 +41,16 @@ def misplaced(run: sotakit.Run) -> tuple[int, int]:
 
 
 def outcomes(run: sotakit.Run, gold_folder: Path) -> np.ndarray:
-    """For each stored score, most confident first: its confidence, and whether the gold has its whole tuple."""
+    """For each weighed score, most confident first: its confidence, and whether the gold has its whole tuple."""
     gold = read_annotations(gold_folder)
     pairs = [
-        (result.confidence, bool(whole_tuples([entry_of(result)]) & whole_tuples(gold[paper].entries)))
+        (
+            result.confidence,
+            bool(whole_tuples([entry_of(as_listed(paper, result))]) & whole_tuples(gold[paper].entries)),
+        )
         for paper, answer in run.answers.items()
         for result in answer.results
-        if result.score is not None
+        if result.score is not None and result.catalogue_names
     ]
     return np.array(sorted(pairs, key=lambda pair: -pair[0]))
 

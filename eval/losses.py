@@ -14,6 +14,7 @@ from accuracy import HEADLINE
 from common import arguments, print_table
 
 from sotakit.executors import available_cores
+from sotakit.extractors.assembly import as_chosen
 from sotakit.extractors.decisions import decide
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
@@ -61,7 +62,7 @@ def cases(fitting: CrossFitting) -> Iterator[Case]:
         ranking, paper, namer = pupil.ranking, read_paper(pupil.example.source), namers[pupil.example.fold]
         claims = decide(ranking, fitting.half_forests[pupil.half], calibration)
         chances = {candidate.site: candidate.number_listed for candidate in ranking.candidates}
-        results = Grounder(paper, chances, namer).ground(claims)
+        results = as_chosen(Grounder(paper, chances, namer).ground(claims))
         yield Case(pupil, paper, namer, Answer(paper.id, "results" if results else "unanswerable", results=results))
 
 
@@ -96,7 +97,7 @@ def losses(case: Case) -> Iterator[str]:
 
 
 def with_results(case: Case, keep: Callable[..., bool]) -> Annotation:
-    return Selection().annotation(replace(case.answer, results=list(filter(keep, case.answer.results))))
+    return Selection().annotation(replace(case.answer, results=as_chosen(list(filter(keep, case.answer.results)))))
 
 
 def is_known(case: Case, result: Entry) -> bool:

@@ -10,7 +10,6 @@ from common import arguments, print_table
 import sotakit
 from sotakit.catalogue.metrics import families_of
 from sotakit.catalogue.words import key, words
-from sotakit.extractors.likely import worth_showing
 from sotakit.paper.numbers import first_value
 
 
@@ -32,7 +31,7 @@ def fits(result: sotakit.Result, label: dict[str, str]) -> bool:
 def outcome(label: dict[str, str], results: list[sotakit.Result]) -> tuple[str, list[sotakit.Result]]:
     value = first_value(label["Score"]).value
     stored = [result for result in results if result.score and first_value(result.score).value == value]
-    shown = [result for result in worth_showing(results) if result in stored]
+    shown = [result for result in stored if result.likely]
     if any(fits(result, label) for result in shown):
         return "shown, with fitting names", shown
     if any(fits(result, label) for result in stored):

@@ -4,7 +4,6 @@ import argparse
 import random
 
 import sotakit
-from sotakit.extractors.likely import worth_showing
 from sotakit.output.text import harmless
 
 
@@ -23,7 +22,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     run = options.run
-    shown = [(a.paper, r) for a in run.answers.values() for r in worth_showing(a.results) if r.score]
+    shown = [(a.paper, r) for a in run.answers.values() for r in a.results if r.likely and r.score]
     for number, (name, result) in enumerate(random.Random(options.seed).sample(shown, min(100, len(shown))), 1):
         paper, claim = run.paper(name), f"{result.dataset} / {result.metric} = {result.score}"
         print(harmless(f"{number}. {paper.title[:50]}: {claim} ({result.grounding}) {surroundings(paper, result)}"))

@@ -43,7 +43,9 @@ def asked_for(body):
 
 
 def from_tables(answer):
-    return [result for result in answer.results if result.table_kind]
+    """The results that labels gave, in the paper's order. The listing model's other tuples have no probability."""
+    labelled = [result for result in answer.results if result.table_kind and result.probability is not None]
+    return sorted(labelled, key=lambda result: (result.evidence.start, result.evidence.part or 0))
 
 
 def said(answer, *fields):

@@ -196,7 +196,7 @@ def test_outliers():
 
 
 def test_filters_and_an_alias_file(run, tmp_path):
-    aliases = '[dataset]\n"conll-2003 english" = "CoNLL03"\n[direction]\nF1-score = "Lower"\n'
+    aliases = '[dataset]\n"conll-2003" = "CoNLL03"\n[direction]\nF1-score = "Lower"\n'
     aliases += '[papers."2001.00001v1"]\ndate = 2019-12-24'
     file = write(tmp_path, {"a.toml": aliases.encode("utf-16")}) / "a.toml"
     (board,) = sotakit.boards(run, aliases=file, task="NER", dataset="CoNLL03", metric="f-measure")

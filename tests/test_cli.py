@@ -1,5 +1,6 @@
 import ast
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -8,6 +9,7 @@ import pytest
 from conftest import EXAMPLES, TAGGER_PAPER, command, write
 
 import sotakit
+from sotakit.extractors.assembly import as_chosen
 from sotakit.paper import Answer, Evidence, Result
 from sotakit.scoring.selection import Selection
 
@@ -15,7 +17,9 @@ from sotakit.scoring.selection import Selection
 def test_extract_prints_a_table_and_keeps_notes_off_stdout(tmp_path):
     done = command("extract", EXAMPLES, cwd=tmp_path)
     assert done.returncode == 0
-    assert any("CoNLL 2003" in line and "93.62" in line and "table 2" in line for line in done.stdout.splitlines())
+    assert re.search(
+        r"Table 2: Comparison.*\n.*GateSpan +Prob\.\n.*\nCoNLL 2003.* F1 +93\.62±0\.08 +0\.\d\d", done.stdout
+    )
     assert "summarisation-survey: unanswerable" in done.stdout
     assert "5 paper(s): 4 with results, 1 unanswerable, 0 failed" in done.stderr
 
@@ -101,6 +105,7 @@ def result(score, confidence=0.9, dataset="Toy 🙂"):
 )
 def test_what_is_submitted(selection, scores):
     results = [result("−1,031.4"), result("32,34", 0.8), result(None, 0.7, "Other"), result("7.5", 0.01)]
+    results = as_chosen(results)
     items = ast.literal_eval(selection.annotation(Answer("p", "results", results=results)).text)
     assert [item["LEADERBOARD"]["Score"] for item in items] == scores
     assert items[0]["LEADERBOARD"]["Dataset"] == "Toy 🙂"

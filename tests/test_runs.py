@@ -166,7 +166,7 @@ class Fragile:
             os._exit(1)
         if "buggy" in paper.text:
             raise ZeroDivisionError
-        return []
+        return [], []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the stand-in extractor must be inherited by a fork")

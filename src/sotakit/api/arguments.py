@@ -35,7 +35,12 @@ def check_options(
         raise SotakitError(f"--fill-failed takes only 'unanswerable', not {fill_failed!r}.")
 
 
-def tables_model(bundle: AnyPath | None, entities: bool = False, tagger: AnyPath | None = None) -> TablesModel:
+def tables_model(
+    bundle: AnyPath | Iterable[AnyPath] | None,
+    entities: bool = False,
+    tagger: AnyPath | None = None,
+    benchmarks: AnyPath | None = None,
+) -> TablesModel:
     from sotakit.extractors.model import TablesModel
 
-    return TablesModel.chosen(bundle, entities, tagger)
+    return TablesModel.chosen(bundle, entities, tagger, benchmarks)

@@ -55,7 +55,8 @@ def extract(
     scheduler: str | None = None,
     shard: str | None = None,
     min_confidence: float | None = None,
-    bundle: AnyPath | None = None,
+    bundle: AnyPath | Iterable[AnyPath] | None = None,
+    benchmarks: AnyPath | None = None,
     entities: bool = False,
     tagger: AnyPath | None = None,
     grobid: str | None = None,
@@ -68,6 +69,7 @@ def extract(
     """Extracts every paper's results into the run folder `out`, resuming it if it exists.
 
     With `model=` an LLM does the work, and the command's other flags are keywords: `base_url=`, `context=`, `shots=`.
+    `bundle` is a trained listing model, a labeller, or one of each. `benchmarks` is a file of the user's own.
     `requests=` and `replies=` write and read OpenAI's batch JSONL in place of a server.
     A paper that fails is stored as failed and raises nothing. `progress` gets the papers done and to do.
     """
@@ -80,7 +82,7 @@ def extract(
     paths, share = paths_of(inputs), None if shard is None else Shard.parse(shard)
     papers = discover(paths, grobid, arxiv_url)
     answerer = answerer_for(
-        LLMOptions(**llm), tables_model(bundle, entities, tagger), float(min_confidence or 0), all_rows
+        LLMOptions(**llm), tables_model(bundle, entities, tagger, benchmarks), float(min_confidence or 0), all_rows
     )
     folder = default_folder(paths, papers, answerer, share) if out is None else Path(out)
     with workers_for(scheduler, jobs) as workers:
@@ -99,7 +101,8 @@ def dry_run(
     *,
     jobs: int | None = None,
     shard: str | None = None,
-    bundle: AnyPath | None = None,
+    bundle: AnyPath | Iterable[AnyPath] | None = None,
+    benchmarks: AnyPath | None = None,
     entities: bool = False,
     tagger: AnyPath | None = None,
     grobid: str | None = None,
@@ -118,7 +121,7 @@ def dry_run(
         raise SotakitError("--dry-run is for extraction with an LLM. Add --model, or leave it out.")
     share = Shard.parse("1/1" if shard is None else shard)
     papers = [given for given in discover(paths_of(inputs), grobid, arxiv_url) if share.holds(given.id)]
-    return previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger)), jobs)
+    return previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger, benchmarks)), jobs)
 
 
 def context(

@@ -56,13 +56,15 @@ def boards(
     from sotakit.leaderboards.aliases import Aliases
     from sotakit.leaderboards.quotes import quotes_of
     from sotakit.leaderboards.ranking import boards_of
+    from sotakit.names import Benchmarks
     from sotakit.runs.findings import findings
 
     check_options(min_confidence=min_confidence)
     opened = _runs(runs)
     names = Aliases.load(None if aliases is None else Path(aliases), opened)
     found = (f for run in opened for f in findings(run, min_confidence) if f.review or not reviewed_only)
-    made = boards_of(quotes_of(found, names), names, {"task": task, "dataset": dataset, "metric": metric})
+    known = Benchmarks.load().with_user(dict.fromkeys(entry for run in opened for entry in run.user_benchmarks))
+    made = boards_of(quotes_of(found, names), names, {"task": task, "dataset": dataset, "metric": metric}, known)
     if out is not None:
         from sotakit.output.site import write_site
 

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -7,7 +8,6 @@ from sotakit.cli.common import (
     SOME_FAILED,
     ArxivUrl,
     AsJson,
-    Bundle,
     Everything,
     Grobid,
     Inputs,
@@ -50,14 +50,20 @@ def extract(
     min_confidence: Annotated[
         float | None, typer.Option(metavar="P", help="Keep only results of at least this confidence.")
     ] = None,
-    bundle: Bundle = None,
+    bundle: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A listing model or a labeller made by `train tables`; may be repeated."),
+    ] = None,
+    benchmarks: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own benchmarks, with spellings, task and direction.")
+    ] = None,
     entities: Annotated[
         bool, typer.Option("--entities", help="Also take names from the entity tagger, which is slower.")
     ] = False,
     tagger: Tagger = None,
     grobid: Grobid = None,
     arxiv_url: ArxivUrl = None,
-    all_rows: Annotated[bool, typer.Option("--all-rows", help="Also keep the baselines beside each result.")] = False,
+    all_rows: Annotated[bool, typer.Option("--all-rows", help="Also keep and show the baselines.")] = False,
     overwrite: Overwrite = False,
     everything: Everything = False,
     as_json: AsJson = False,
@@ -70,7 +76,7 @@ def extract(
     from sotakit.output.progress import progress_bar
 
     llm |= {"jobs": jobs, "shard": shard, "bundle": bundle, "entities": entities, "tagger": tagger}
-    llm |= {"grobid": grobid, "arxiv_url": arxiv_url}
+    llm |= {"grobid": grobid, "arxiv_url": arxiv_url, "benchmarks": benchmarks}
     if dry_run:
         _dry_run(api.dry_run(inputs, **llm), as_json)
         return

@@ -12,8 +12,10 @@ from sotakit.errors import SotakitError
 from sotakit.experiments.contestants import distinct_names
 from sotakit.experiments.table_voting import elect_tables, have_tables
 from sotakit.experiments.voting import elect, votes_needed
+from sotakit.extractors.assembly import as_chosen
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
+from sotakit.extractors.submitting import is_answerable
 from sotakit.paper import Answer, Paper, Result
 from sotakit.ranking.view import View
 from sotakit.runs import Run
@@ -47,14 +49,16 @@ def _answer(paper_id: str, members: dict[str, Run], min_votes: int | None, out: 
     needed = votes_needed(len(voters), min_votes)
     if sum(answers[name].status == "results" for name in voters) < needed:
         return Answer(paper_id, "unanswerable", None, warnings, [], source)
-    ballots = [Selection().results(answers[name]) for name in voters]
+    cast = [answers[name] for name in voters]
+    has_tuples = sum(map(is_answerable, cast)) >= needed
+    ballots = [Selection().results(answer) if has_tuples else [] for answer in cast]
     for place, paper in enumerate(papers):
         if ballots[place] and (paper.text, paper.tables) != (papers[0].text, papers[0].tables):
             ballots[place] = _grounded_in(papers[0], ballots[place])
             warnings.append(f"{voters[place]} read another file, so its results were grounded again in {voters[0]}'s")
-    results, cast = elect(paper_id, ballots, needed, warnings), [answers[name] for name in voters]
+    results = elect(paper_id, ballots, needed, warnings)
     if not have_tables(cast):
-        return Answer(paper_id, "results", None, warnings, results, source)
+        return Answer(paper_id, "results" if has_tuples else "unanswerable", None, warnings, as_chosen(results), source)
     all_rows = any(run.info["settings"].get("all_rows") for run in members.values())
     tables, results = elect_tables(papers[0], cast, results, needed, warnings, all_rows=all_rows)
     return Answer(paper_id, "results" if results else "unanswerable", None, warnings, results, source, None, tables)
@@ -72,7 +76,9 @@ def _checked_members(paths: Sequence[Path], out: Path | None, min_votes: int | N
 
 
 def _identity(members: dict[str, Run], min_votes: int | None) -> dict[str, Any]:
-    settings = {"extractor": "ensemble", "members": list(members), "min_votes": min_votes}
+    settings: dict[str, Any] = {"extractor": "ensemble", "members": list(members), "min_votes": min_votes}
+    if benchmarks := dict.fromkeys(entry for run in members.values() for entry in run.user_benchmarks):
+        settings["benchmarks"] = [entry.to_dict() for entry in benchmarks]
     hashes = [hashlib.sha256((run.path / RESULTS).read_bytes()).hexdigest() for run in members.values()]
     return {"settings": settings, "models": {"members": hashes}}
 

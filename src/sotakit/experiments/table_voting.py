@@ -1,7 +1,6 @@
 """The vote of runs that have labelled tables: on each cell's meaning, and on what each run would submit."""
 
 from collections import Counter
-from dataclasses import replace
 
 from sotakit.extractors.assembly import assemble
 from sotakit.paper import Answer, Paper, Result
@@ -26,8 +25,6 @@ def elect_tables(
         if table.key in index_of
         for score in table.scores(paper.tables[index_of[table.key]])
     )
-    # A cell that lost the vote is not shown for the sake of the label that one run gave it.
-    listed = [replace(result, likely=False) if result.table_kind else result for result in listed]
     results = assemble(paper, tables, listed, all_rows=all_rows)
     for result in results:
         result.votes = votes[result.id] or result.votes

@@ -1,9 +1,15 @@
 """Extractors: a paper in, grounded and named results out."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sotakit.extractors.model import TablesModel
 from sotakit.paper import Paper, Result
+from sotakit.paper.result_table import ResultTable
+
+
+class Extraction(NamedTuple):
+    results: list[Result]
+    tables: list[ResultTable]
 
 
 class Extractor(Protocol):
@@ -15,5 +21,5 @@ class Extractor(Protocol):
     def identity(self) -> dict[str, Any]:
         """Everything that changes an answer, as the `settings` and `models` of `run.json`."""
 
-    def __call__(self, paper: Paper, warnings: list[str]) -> list[Result]:
+    def __call__(self, paper: Paper, warnings: list[str]) -> Extraction:
         """No results means unanswerable. A failure is raised, never returned."""

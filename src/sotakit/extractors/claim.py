@@ -14,6 +14,5 @@ class Claim:
     score_confidence: float | None = None
     place: int | None = None  # the number's own offset, where the extractor knows it
     cited: tuple[int, int] | None = None  # the row or sentence that an LLM points to
-    support: float | None = None
     names_confidence: float | None = None
     from_outside: bool = False  # an LLM's words are kept in the result, under `claimed`

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sotakit.catalogue import Triple
-from sotakit.extractors.backing import Backing
 from sotakit.extractors.claim import Claim
 from sotakit.ranking.bundle import Calibration
 from sotakit.ranking.candidates import HOPELESS, Candidate
@@ -62,6 +61,11 @@ def may_have_results(view: View) -> bool:
     return bool(view.sites) or _speaks_of_results(view)
 
 
+def only_quotes(view: View) -> bool:
+    """Whether it is a survey, or claims no result anywhere, as a theory paper does."""
+    return view.is_review or not _speaks_of_results(view)
+
+
 def _has_own_results(ranking: Ranking, scored: list[Candidate], forests: Forests) -> bool:
     """The gate learned from papers whose negatives are mostly not AI, so it is never the only judge."""
     if ranking.view.is_review and not any(candidate.site.cell and candidate.site.line.ours for candidate in scored):
@@ -92,12 +96,11 @@ def choose(ranking: Ranking, forests: Forests) -> Choice:
 
 
 def decide(ranking: Ranking, forests: Forests, calibration: Mapping[str, Calibration]) -> list[Claim]:
-    choice, own, backing = choose(ranking, forests), ranking.view.own, Backing(ranking)
+    choice, own = choose(ranking, forests), ranking.view.own
     listed = {triple: calibration["benchmark"](chance) for triple, chance in choice.listed.items()}
 
     def claim(candidate: Candidate) -> Claim:
-        support, site = backing.best_place(candidate)
-        confidence = calibration["tuple"](candidate.listed)
+        site, confidence = candidate.site, calibration["tuple"](candidate.listed)
         return Claim(
             *candidate.triple,
             site.number.text,
@@ -105,7 +108,6 @@ def decide(ranking: Ranking, forests: Forests, calibration: Mapping[str, Calibra
             confidence,
             calibration["number"](candidate.number_listed),
             site_offset(site),
-            support=support,
             names_confidence=max(confidence, listed.get(candidate.triple, 0)),
         )
 

@@ -1,15 +1,27 @@
-"""The embedded extractor: ranks a paper's numbers and benchmarks with trained trees, and needs no LLM."""
+"""The embedded extractor, which needs no LLM: the labeller reads the tables, and the listing model weighs tuples."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from sotakit.extractors.decisions import decide, may_have_results
-from sotakit.extractors.grounding import at_least
+from sotakit.extractors import Extraction
+from sotakit.extractors.assembly import assemble
+from sotakit.extractors.decisions import decide, may_have_results, only_quotes
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.other_rows import with_other_rows
 from sotakit.paper import Paper, Result
 from sotakit.ranking.stages import rank
-from sotakit.ranking.view import MAX_SITES
+from sotakit.ranking.view import MAX_SITES, View
+from sotakit.tables.renaming import without_own_rows
+
+
+def weighed_tuples(model: TablesModel, paper: Paper, warnings: list[str], view: View | None = None) -> list[Result]:
+    """What a curator might list, by the listing model: grounded, and the most confident first."""
+    bundle, view = model.bundle, view or model.view(paper)
+    if not may_have_results(view):
+        return []
+    ranking = rank(view, bundle.memory, bundle.forests)
+    if view.has_too_many_sites:
+        warnings.append(f"only the first {MAX_SITES:,} numbers of the paper were considered for a submission")
+    return model.grounder(paper, ranking.chances()).ground(decide(ranking, bundle.forests, bundle.calibration))
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,18 +33,18 @@ class EmbeddedExtractor:
     def identity(self) -> dict[str, Any]:
         return {
             "settings": {"extractor": "embedded", "min_confidence": self.min_confidence}
-            | ({"all_rows": True} if self.all_rows else {}),
-            "models": self.model.fingerprints,
+            | ({"all_rows": True} if self.all_rows else {})
+            | self.model.settings,
+            "models": self.model.fingerprints | self.model.labeller_fingerprints,
         }
 
-    def __call__(self, paper: Paper, warnings: list[str]) -> list[Result]:
-        bundle, view = self.model.bundle, self.model.view(paper)
-        if not may_have_results(view):
-            return []
-        ranking = rank(view, bundle.memory, bundle.forests)
-        if view.has_too_many_sites:
-            warnings.append(f"only the first {MAX_SITES:,} numbers of the paper were considered")
-        claims = decide(ranking, bundle.forests, bundle.calibration)
-        grounder = self.model.grounder(paper, ranking.chances())
-        results = at_least(self.min_confidence, grounder.ground(claims), warnings)
-        return with_other_rows(results, grounder) if self.all_rows else results
+    def __call__(self, paper: Paper, warnings: list[str]) -> Extraction:
+        view = self.model.view(paper)
+        weighed, tables = weighed_tuples(self.model, paper, warnings, view), self.model.label(paper, warnings)
+        if tables and not weighed and only_quotes(view):
+            tables = [without_own_rows(paper, table) for table in tables]
+        results = assemble(
+            paper, tables, weighed, all_rows=self.all_rows,
+            benchmarks=self.model.benchmarks, min_confidence=self.min_confidence, warnings=warnings,
+        )  # fmt: skip
+        return Extraction(results, tables)

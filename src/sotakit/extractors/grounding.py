@@ -1,9 +1,8 @@
-"""Checks claims against the paper. Every result, whichever extractor found it, passes through here."""
+"""Checks claims against the paper. Every tuple, whichever extractor claimed it, passes through here."""
 
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 
 from sotakit.catalogue import FIELDS
 from sotakit.extractors.claim import Claim
@@ -12,11 +11,12 @@ from sotakit.extractors.mentions import Mentions
 from sotakit.extractors.naming import Namer
 from sotakit.extractors.places import Place, Places
 from sotakit.extractors.usual_form import usual_form
-from sotakit.paper import Evidence, Number, Paper, Reference, Result
-from sotakit.paper.numbers import first_value
+from sotakit.paper import Number, Paper, Reference, Result
+from sotakit.paper.numbers import first_value, spread_of
 from sotakit.paper.result import Grounding
 from sotakit.ranking.index import TermIndex
 from sotakit.ranking.sites import Site
+from sotakit.tables.results import on_its_page
 
 _MOST_PLACES = 200
 
@@ -33,16 +33,12 @@ class Grounder:
     def __init__(self, paper: Paper, chances: Chances, namer: Namer, metric_headers: TermIndex | None = None) -> None:
         self.namer = namer
         self.places = Places(paper, chances)
-        self.mentions = Mentions(paper, namer.catalogue)
+        self.mentions = Mentions(paper, namer.catalogue.other_spellings)
         self.layout = Layout(chances, namer.catalogue, metric_headers)
         self.works = {reference.key: reference for reference in paper.references}
 
     def cited_by(self, site: Site) -> list[Reference]:
         return [self.works[key] for key in site.line.citations if key in self.works]
-
-    def on_its_page(self, evidence: Evidence) -> Evidence:
-        box = self.places.paper.box_of(evidence.start, evidence.end)
-        return replace(evidence, page=box.page, box=list(box[1:])) if box else evidence
 
     def _locate(self, number: Number, claim: Claim, fit_of: Fit) -> tuple[Grounding, Place | None]:
         known = self.places.at(claim.place) if claim.place is not None else None
@@ -73,10 +69,11 @@ class Grounder:
         site = place.site if place else None
         score = place.number.text if place else None
         benchmark = self.namer.catalogue.find((claim.task, claim.dataset, claim.metric))
-        mentions = self.mentions.of(claim, place)
-        wording = {span.label: span.text for span in mentions if span.label != "model"}
+        mentions, wording = self.mentions.of(claim, place.evidence if place else None)
         if site and site.cell and site.lane.header:
             wording["header"] = site.lane.header
+        own = not (site and self.layout.is_cited_work(site))
+        is_in_cell = place is not None and place.evidence.table is not None
         return Result(
             id=result_id(self.places.paper.id, claim.task, claim.dataset, claim.metric, score),
             task=claim.task,
@@ -84,18 +81,20 @@ class Grounder:
             metric=claim.metric,
             score=score,
             model=claim.model,
-            own=not (site and self.layout.is_cited_work(site)),
+            own=own,
             confidence=claim.confidence,
             grounding=grounding,
-            evidence=self.on_its_page(place.evidence) if place else None,
-            mentions=[span for span in mentions if span.label != "metric"],
+            evidence=on_its_page(self.places.paper, place.evidence) if place else None,
+            mentions=mentions,
             wording=wording,
             score_confidence=claim.score_confidence if place else None,
             claimed=claimed_by(said) if said.from_outside else None,
-            support=claim.support if place else None,
             cites=self.cited_by(site) if site else [],
             usual_form=usual_form(place, benchmark) if place else None,
             names_confidence=claim.names_confidence if place else None,
+            role="main" if own else "baseline",
+            table_kind="main" if is_in_cell else None,  # a tuple is a headline score, unless labels say otherwise
+            spread=spread_of(place.evidence.text, place.number, cell=is_in_cell) if place else None,
         )
 
     def ground(self, claims: Iterable[Claim]) -> list[Result]:
@@ -111,8 +110,14 @@ def _is_in(place: Place, cited: tuple[int, int] | None) -> bool:
     return cited is not None and cited[0] <= place.offset < cited[1]
 
 
+def confident(results: list[Result], confidence: float) -> list[Result]:
+    """A baseline goes with the result that it stands beside."""
+    ids = {result.id for result in results if result.confidence >= confidence}
+    return [result for result in results if result.id in ids or result.beside in ids]
+
+
 def at_least(confidence: float, results: list[Result], warnings: list[str]) -> list[Result]:
-    kept = [result for result in results if result.confidence >= confidence]
+    kept = confident(results, confidence)
     if len(kept) < len(results):
         warnings.append(f"{len(results) - len(kept)} result(s) below confidence {confidence} are left out")
     return kept

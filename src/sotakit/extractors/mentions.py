@@ -1,23 +1,27 @@
 """Finds where a paper names a result's task, dataset, metric and model."""
 
+from collections.abc import Callable
+
 from rapidfuzz import fuzz
 
-from sotakit.catalogue import FIELDS, Catalogue
+from sotakit.catalogue import FIELDS, Field
 from sotakit.catalogue.words import pattern, words
 from sotakit.extractors.claim import Claim
-from sotakit.extractors.places import Place
-from sotakit.paper import Paper, Span
+from sotakit.paper import Evidence, Paper, Result, Span
 from sotakit.ranking.tagged_names import LABELS
+
+Region = tuple[int, int]
 
 _ALIKE = 75
 
 
 class Mentions:
-    def __init__(self, paper: Paper, catalogue: Catalogue) -> None:
-        self.paper, self.catalogue = paper, catalogue
+    def __init__(self, paper: Paper, spellings: Callable[[Field, str], list[str]]) -> None:
+        self.paper, self.spellings = paper, spellings
         self._spans = [span for span in paper.spans if span.label in LABELS.values()]
         self._lower = paper.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
         self._found: dict[tuple[str, int, int], tuple[int, int] | None] = {}
+        self._named: dict[tuple[str, str, Region | None], list[Span]] = {}
 
     def _match(self, name: str, start: int, end: int) -> tuple[int, int] | None:
         """Plain searches come first, as compiling a pattern and scanning with it are both slow."""
@@ -48,29 +52,38 @@ class Mentions:
         best = max((span for span in self._spans if span.label == LABELS.get(label)), key=merit, default=None)
         return [Span(label, best.start, best.end, best.text)] if best and merit(best)[0] >= _ALIKE else []
 
-    def of(self, claim: Claim, place: Place | None) -> list[Span]:
-        """A mention in the result's own table or sentence is preferred to the first one in the paper."""
-        everywhere = (0, len(self.paper.text))
-        near, line = [], []
-        if place:
-            evidence = place.evidence
-            table = None if evidence.table is None else self.paper.tables[evidence.table]
-            near = [(table.start, table.end) if table else (evidence.start, evidence.end)]
-            line = [(self.paper.text.rfind("\n", 0, evidence.start) + 1, evidence.end)] * bool(table)
-        spans = []
-        for field in FIELDS:
-            name: str = getattr(claim, field)
-            # "Cityscapes val" and "CoNLL 2003 (English)" are seldom written out.
-            shorter = [name.partition(" (")[0], *([name.split()[0]] if field == "dataset" and " " in name else [])]
-            forms = list(dict.fromkeys([name, *shorter]))
-            local = self._first(field, forms + self.catalogue.other_spellings(field, name)[:5], near)
-            spans += (
-                local
-                or self._first(field, forms, [everywhere] * (field != "metric"))
-                or self._tagged(field, name, near)
-            )
-        if claim.model:
-            spans += self._first("model", [claim.model], [*line, *near, everywhere]) or self._tagged(
-                "model", claim.model, near
-            )
-        return spans
+    def _of_benchmark(self, field: Field, name: str, near: list[Region]) -> list[Span]:
+        # "Cityscapes val" and "CoNLL 2003 (English)" are seldom written out.
+        shorter = [name.partition(" (")[0], *([name.split()[0]] if field == "dataset" and " " in name else [])]
+        forms = list(dict.fromkeys([name, *shorter]))
+        return (
+            self._first(field, forms + self.spellings(field, name)[:5], near)
+            or self._first(field, forms, [] if field == "metric" else [(0, len(self.paper.text))])
+            or self._tagged(field, name, near)
+        )
+
+    def _of_model(self, name: str, near: list[Region]) -> list[Span]:
+        return self._first("model", [name], [*near, (0, len(self.paper.text))]) or self._tagged("model", name, near)
+
+    def _of_name(self, label: Field | None, name: str, near: Region | None) -> list[Span]:
+        """Of the model, without a `label`. It is remembered, since the cells of a table share their names."""
+        if (known := (label or "model", name, near)) not in self._named:
+            regions = [near] if near else []
+            self._named[known] = self._of_benchmark(label, name, regions) if label else self._of_model(name, regions)
+        return self._named[known]
+
+    def of(self, named: Claim | Result, evidence: Evidence | None) -> tuple[list[Span], dict[str, str]]:
+        """A result's `mentions` and `wording`. One in its own table or sentence goes before the first in the paper."""
+        table = self.paper.tables[evidence.table] if evidence and evidence.table is not None else None
+        holder = table or evidence
+        near = (holder.start, holder.end) if holder else None
+        spans = [span for field in FIELDS for span in self._of_name(field, getattr(named, field), near)]
+        wording = {span.label: span.text for span in spans}
+        if named.model:
+            row = [self._line(evidence.start)] if table and evidence else []
+            spans += self._first("model", [named.model], row) or self._of_name(None, named.model, near)
+        return [span for span in spans if span.label != "metric"], wording
+
+    def _line(self, at: int) -> Region:
+        end = self.paper.text.find("\n", at)
+        return self.paper.text.rfind("\n", 0, at) + 1, len(self.paper.text) if end < 0 else end

@@ -1,20 +1,31 @@
-"""The trained bundle that both extractors draw on, for ranking and for the catalogue's names."""
+"""What both extractors draw on: the table labeller, the listing model with its catalogue, and the known benchmarks."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+from sotakit.bundles import MANIFEST, BundleFolder
 from sotakit.catalogue import Catalogue
+from sotakit.errors import SotakitError
 from sotakit.extractors.fit import Chances
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
 from sotakit.files import AnyPath
+from sotakit.names import Benchmark, Benchmarks
 from sotakit.paper import Paper, Span
+from sotakit.paper.result_table import ResultTable, numbers_of
 from sotakit.ranking import bundle as bundles
 from sotakit.ranking.site_features import site_features
 from sotakit.ranking.stages import Ranking, rank
 from sotakit.ranking.tagged_names import LABELS
 from sotakit.ranking.view import View
+from sotakit.tables import bundle as labellers
+from sotakit.tables.analysis import MOST_VALUES
+from sotakit.tables.labeller import Labeller
+from sotakit.tables.renaming import with_users_names
 from sotakit.taggers.entities.bundle import EntityModel
 from sotakit.taggers.entities.regions import naming
 
@@ -26,28 +37,93 @@ def _loaded(folder: Path, _fingerprint: str) -> tuple[bundles.Bundle, Namer]:
     return bundle, Namer(bundle.memory.catalogue)
 
 
+@lru_cache(maxsize=2)
+def _loaded_labeller(folder: Path, _fingerprint: str) -> Labeller:
+    return labellers.load(folder)
+
+
+@lru_cache(maxsize=2)
+def _known(user: tuple[Benchmark, ...]) -> Benchmarks:
+    return Benchmarks.load().with_user(user)
+
+
+def _by_kind(given: AnyPath | Iterable[AnyPath] | None) -> tuple[Path | None, Path | None]:
+    """The listing bundle and the labeller among the folders. One of any other kind is refused as a listing bundle."""
+    found: dict[bool, Path] = {}
+    for folder in map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()):
+        manifest = BundleFolder(folder, "tables", bundles.FORMAT).read_json(MANIFEST)
+        earlier = found.setdefault(manifest.get("kind") == labellers.KIND, folder)
+        if earlier.resolve() != folder.resolve():
+            raise SotakitError(f"{earlier} and {folder} are bundles of one kind. Give --bundle only one of them.")
+    return found.get(False), found.get(True)
+
+
 @dataclass(frozen=True, slots=True)
 class TablesModel:
-    """Only a reference, so that it can be sent to worker processes; each loads the bundle on first use."""
+    """Only references, so that it can be sent to worker processes; each loads the bundles on first use."""
 
-    folder: Path
+    folder: Path  # of the listing model
     fingerprint: str
+    labeller_folder: Path
+    labeller_fingerprint: str
     entities: EntityModel | None = None
+    user_benchmarks: tuple[Benchmark, ...] = ()
 
     @classmethod
-    def of(cls, folder: Path | None = None, entities: EntityModel | None = None) -> "TablesModel":
+    def of(
+        cls, folder: Path | None = None, entities: EntityModel | None = None, labeller: Path | None = None
+    ) -> "TablesModel":
         folder = (folder or bundles.default_folder()).absolute()
-        return cls(folder, bundles.fingerprint(folder), entities)
+        labeller = (labeller or labellers.default_folder()).absolute()
+        return cls(folder, bundles.fingerprint(folder), labeller, labellers.fingerprint(labeller), entities)
 
     @classmethod
-    def chosen(cls, bundle: AnyPath | None, entities: bool | None, tagger: AnyPath | None) -> "TablesModel":
+    def chosen(
+        cls,
+        bundle: AnyPath | Iterable[AnyPath] | None,
+        entities: bool | None,
+        tagger: AnyPath | None,
+        benchmarks: AnyPath | None = None,
+    ) -> "TablesModel":
         """From the options of these names. Naming a tagger turns it on."""
         spans = EntityModel.of(Path(tagger) if tagger else None) if entities or tagger else None
-        return cls.of(None if bundle is None else Path(bundle), spans)
+        listing, labeller = _by_kind(bundle)
+        user = () if benchmarks is None else Benchmarks.load(benchmarks).user
+        return replace(cls.of(listing, spans, labeller), user_benchmarks=user)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The user's benchmarks are stored whole, since boards need them too."""
+        return {"benchmarks": [entry.to_dict() for entry in self.user_benchmarks]} if self.user_benchmarks else {}
 
     @property
     def fingerprints(self) -> dict[str, str]:
         return {"tables": self.fingerprint} | ({"entities": self.entities.fingerprint} if self.entities else {})
+
+    @property
+    def labeller_fingerprints(self) -> dict[str, str]:
+        return {"labeller": self.labeller_fingerprint, "known benchmarks": Benchmarks.load().fingerprint}
+
+    @property
+    def benchmarks(self) -> Benchmarks:
+        return _known(self.user_benchmarks)
+
+    @property
+    def labeller(self) -> Labeller:
+        return _loaded_labeller(self.labeller_folder, self.labeller_fingerprint)
+
+    def label(self, paper: Paper, warnings: list[str]) -> list[ResultTable]:
+        """The embedded labeller's labels for each table that holds numbers."""
+        sizes = [sum(not cell.header for _, cell, _ in numbers_of(table)) for table in paper.tables]
+        tables = self.labeller.label(paper, self.benchmarks) if paper.tables else []
+        labelled = {table.table for table in tables}
+        unread = [index for index, size in enumerate(sizes) if size and index not in labelled]
+        if unread and sum(sizes) > MOST_VALUES:
+            warnings.append(
+                f"the paper's tables hold over {MOST_VALUES:,} numbers, so {len(unread)} table(s) were not read, "
+                f"from {paper.table_name(unread[0])} on"
+            )
+        return [with_users_names(paper, table, self.benchmarks) for table in tables]
 
     def mark(self, paper: Paper) -> None:
         """Adds the spans of tasks, datasets and models to the paper, if the entity tagger is in use."""

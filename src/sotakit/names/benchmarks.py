@@ -80,13 +80,23 @@ class Benchmarks:
         found = self.find(name)
         return found.task if found else None
 
+    def users_names(self, task: str, dataset: str) -> tuple[str, str]:
+        """The user's own task and name for a benchmark of theirs. Any other keeps those that it has."""
+        found = self.find(dataset) if self.user else None
+        own = next((entry for entry in self.user if found and entry.name == found.name), None)
+        return (own.task or task, own.name) if own else (task, dataset)
+
+    def users_direction(self, dataset: str, metric: str) -> Direction | None:
+        found = self.find(dataset) if self.user else None
+        if found and any(own.name == found.name and own.lower_is_better is not None for own in self.user):
+            return _direction_in(found, metric)
+        return None
+
     def direction(self, dataset: str, metric: str) -> Direction | None:
         """The user's word on this benchmark, or else what the metric's arrow or name tells, or else the list's."""
         found = self.find(dataset)
         listed = _direction_in(found, metric) if found else None
-        if found and any(own.name == found.name and own.lower_is_better is not None for own in self.user):
-            return listed or by_arrow(metric) or by_name(metric)
-        return by_arrow(metric) or by_name(metric) or listed
+        return self.users_direction(dataset, metric) or by_arrow(metric) or by_name(metric) or listed
 
     @cached_property
     def _finder(self) -> MentionFinder:

@@ -2,20 +2,27 @@
 
 from typing import Any
 
-from sotakit.leaderboards.ranking import Board
+from sotakit.leaderboards.ranking import QUALIFIERS, Board
 from sotakit.output.figures import UNKNOWN
 from sotakit.output.tables import Table
 
 _SIGNS = {
     "aliases": "your alias file",
+    "benchmarks": "your file of benchmarks",
     "arrows": "the papers' arrows",
     "catalogue": "its name",
     "bold": "the papers' bold",
 }
 
 
+def dataset_of(board: Board) -> str:
+    """With the board's subset, split and setting."""
+    stated = [board[facet] for facet in QUALIFIERS if board.get(facet)]
+    return f"{board['dataset']} ({', '.join(stated)})" if stated else str(board["dataset"])
+
+
 def title_of(board: Board) -> str:
-    return f"{board['task']} / {board['dataset']} / {board['metric']}"
+    return f"{board['task']} / {dataset_of(board)} / {board['metric']}"
 
 
 def direction_note(board: Board) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sotakit.errors import SotakitError
 from sotakit.leaderboards.ranking import Board, system_key
-from sotakit.output.board_tables import board_table
+from sotakit.output.board_tables import board_table, dataset_of
 from sotakit.output.tables import Table, csv_text, latex, markdown
 from sotakit.runs.findings import COLUMNS
 
@@ -27,10 +27,14 @@ def format_for(out: Path, given: str | None) -> str:
     return form
 
 
+def _flat(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+
+
 def flat_text(records: list[Record], form: str) -> str:
     if form == "jsonl":
         return "".join(json.dumps(record) + "\n" for record in records)
-    return csv_text([COLUMNS, *(record.values() for record in records)])
+    return csv_text([COLUMNS, *(list(map(_flat, record.values())) for record in records)])
 
 
 def _in_parts(table: Table) -> list[Table]:
@@ -58,7 +62,7 @@ def _add_rows(sota: Record, board: Board, known: dict[tuple[Any, ...], Record]) 
     for row in board["rows"]:
         source = row["sources"][0]
         name = row["model"] or source["title"] or source["paper"]
-        identity = board["task"], board["dataset"], source["paper"], *system_key(row["model"], source["paper"])
+        identity = board["task"], dataset_of(board), source["paper"], *system_key(row["model"], source["paper"])
         while identity in known and board["metric"] in known[identity]["metrics"]:
             identity += ("again",)  # a second score of one system gets a row of its own
         if identity not in known:
@@ -75,7 +79,7 @@ def evaluation_tables(boards: list[Board]) -> list[Record]:
     known: dict[tuple[Any, ...], Record] = {}
     for board in boards:
         _add_rows(
-            tasks.setdefault(board["task"], {}).setdefault(board["dataset"], {"metrics": [], "rows": []}), board, known
+            tasks.setdefault(board["task"], {}).setdefault(dataset_of(board), {"metrics": [], "rows": []}), board, known
         )
     return [
         {

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from sotakit.catalogue import FIELDS
 from sotakit.errors import SotakitError
+from sotakit.extractors.submitting import as_listed
 from sotakit.files import is_occupied, write_whole, writing_to
 from sotakit.leaderboards.aliases import Aliases
+from sotakit.names import dataset_key, metric_key
+from sotakit.paper import Result
 from sotakit.readers import parsed
 from sotakit.readers.annotations import Entry, folder_name, write_annotation
 from sotakit.runs import Run
@@ -14,6 +17,15 @@ from sotakit.runs.findings import decisions_by_paper, reviewed
 from sotakit.scoring.selection import entry_of
 
 log = logging.getLogger("sotakit")
+
+
+def _entry(paper: str, result: Result) -> Entry:
+    """Under the catalogue's names where those only spell out the confirmed ones, as `CoNLL 2003 (English)` does."""
+    listed = as_listed(paper, result) if result.catalogue_names else result
+    datasets = {dataset_key(listed.dataset), dataset_key(listed.dataset.partition(" (")[0])}
+    datasets_confirmed = {dataset_key(result.dataset), dataset_key(f"{result.dataset} {result.split or ''}")}
+    is_same = not datasets.isdisjoint(datasets_confirmed) and metric_key(listed.metric) == metric_key(result.metric)
+    return entry_of(listed) if is_same else entry_of(result, as_printed=True)
 
 
 def write_gold(runs: list[Run], out: Path, aliases: Aliases) -> None:
@@ -27,7 +39,7 @@ def write_gold(runs: list[Run], out: Path, aliases: Aliases) -> None:
             found = [
                 finding for finding in reviewed(run, paper, run.answers[name], decisions, None) if finding.result.own
             ]
-            confirmed = [entry_of(finding.result) for finding in found if finding.review]
+            confirmed = [_entry(name, finding.result) for finding in found if finding.review]
             entries = list(dict.fromkeys(Entry._make([*map(aliases.name, FIELDS, e), e.score]) for e in confirmed))
             if entries or any(decision.action == "no-results" for decision in decisions):
                 folder = out / folder_name(name, run.path)

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from sotakit.errors import SotakitError
 from sotakit.files import is_occupied, write_whole, writing_to
 from sotakit.leaderboards.ranking import Board
-from sotakit.output.board_tables import direction_note, notes_on, title_of
+from sotakit.output.board_tables import dataset_of, direction_note, notes_on, title_of
 from sotakit.output.pages import render
 from sotakit.output.progress_plot import progress_plot
 from sotakit.output.report import report_page
@@ -34,9 +34,13 @@ def write_site(boards: list[Board], runs: list[Run], out: Path) -> None:
         return f"{evidence[source['run']]}#{urlencode({'paper': source['paper'], 'result': source['id']})}"
 
     missing = sum(not answer.answered for run in runs for answer in run.answers.values())
-    pages = {"index.html": render("boards.html.j2", boards=boards, page_name=_page_name, missing=missing)}
+    pages = {
+        "index.html": render(
+            "boards.html.j2", boards=boards, page_name=_page_name, dataset_of=dataset_of, missing=missing
+        )
+    }
     for board in boards:
-        about = {"plot": progress_plot(board), "direction": direction_note(board)}
+        about = {"plot": progress_plot(board), "direction": direction_note(board), "dataset": dataset_of(board)}
         pages[_page_name(board)] = render("board.html.j2", board=board, link=link, notes_on=notes_on, **about)
     sources = [source for board in boards for row in board["rows"] for source in row["sources"]]
     for run in runs:

@@ -8,10 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sotakit.extractors.likely import worth_showing
+from sotakit.extractors import showing
 from sotakit.output import tables
+from sotakit.output.result_grids import DOUBT, column_width, result_tables
 from sotakit.output.text import harmless
-from sotakit.paper import Answer, Paper, Result
+from sotakit.paper import Answer, Paper
 from sotakit.scoring.measures import FIELDS
 
 _PIPED_WIDTH = 160
@@ -52,40 +53,38 @@ def print_tables(out: Console, shown: Iterable[tables.Table]) -> None:
         out.print(plain(f"{table.note}\n", "dim"))
 
 
-def _where(result: Result, paper: Paper | None) -> str:
-    evidence = result.evidence
-    assert evidence is not None
-    doubt = " (doubtful)" * (result.grounding == "elsewhere") if result.own else " (a baseline's)"
-    doubt = f", p. {evidence.page}" * bool(evidence.page) + doubt
-    if evidence.table is None or evidence.row is None or evidence.col is None:
-        at = evidence.text.find(result.score or "")
-        return f"“…{evidence.text[max(0, at - 16) : at + 20].strip()}…”{doubt}"
-    name = paper.table_name(evidence.table) if paper else f"Table {evidence.table + 1}"
-    return f"{name[0].lower()}{name[1:]}, row {evidence.row + 1}, col {evidence.col + 1}{doubt}"
+def _print_grid(out: Console, table: tables.Table) -> None:
+    out.print(plain(table.title, "underline"), no_wrap=True, overflow="ellipsis")
+    grid = _table(table.headers, table.rows)
+    grid.collapse_padding = False
+    is_too_wide = out.measure(grid, options=out.options.update_width(out.width + 1)).maximum > out.width
+    for place, column in list(enumerate(grid.columns))[table.labels :]:
+        column.justify = "right"
+        if is_too_wide:  # headers are wrapped, and never a score
+            column.width = column_width(table.headers[place], [row[place] for row in table.rows])
+    out.print(grid)
+    if table.note:
+        out.print(plain(table.note, "dim"))
+    out.print()
 
 
 def print_answer(out: Console, answer: Answer, *, everything: bool, paper: Paper | None = None) -> None:
-    if answer.status != "results":
+    if answer.status != "results" or paper is None:
         out.print(plain(answer.paper, "bold") + plain(f": {answer.status}", "" if answer.answered else "red"))
         out.print()
         return
-    shown = answer.results if everything else worth_showing(answer.results)
-    scored = sorted(
-        (r for r in shown if r.evidence), key=lambda r: (r.task, r.dataset, r.evidence and r.evidence.start)
-    )
-    out.print(plain(answer.paper, "bold"))
-    if scored:
-        rows = [
-            (r.task, r.dataset, r.metric, r.score, r.model or "", f"{r.confidence:.2f}", _where(r, paper))
-            for r in scored
-        ]
-        out.print(_table(("Task", "Dataset", "Metric", "Score", "Model", "Conf.", "Where"), rows, ("Score", "Conf.")))
+    shown = answer.results if everything else showing.shown(answer.results)
+    out.print(plain(answer.paper, "bold") + plain(f"  {paper.title}"), no_wrap=True, overflow="ellipsis")
+    for table in result_tables(paper, shown, out.width):
+        _print_grid(out, table)
+    if any(result.is_doubtful for result in shown):
+        out.print(plain(f"{DOUBT} after a score marks it as doubtful; check its names and its row in the paper", "dim"))
     for result in (result for result in shown if result.score is None):
         said = (result.claimed or {}).get("score")
         note = f" (the model said {said}, which the paper does not bear out)" if said else ""
         out.print(plain(f"score not found: {result.task} / {result.dataset} / {result.metric}{note}", "dim"))
     if hidden := len(answer.results) - len(shown):
-        out.print(plain(f"{hidden} less likely result(s) are in the run; --all shows them", "dim"))
+        out.print(plain(f"{hidden} other result(s), such as ablations, are in the run; --all shows them", "dim"))
     out.print()
 
 

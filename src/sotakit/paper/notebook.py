@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-RESULT_HEADERS = ("task", "dataset", "metric", "score", "model", "confidence", "grounding")
+RESULT_HEADERS = ("task", "dataset", "metric", "score", "model", "probability", "confidence", "grounding")
 
 
 def html_table(headers: Sequence[str], rows: Iterable[Iterable[object]], caption: str = "") -> str:

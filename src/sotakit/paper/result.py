@@ -10,6 +10,7 @@ from sotakit.paper.result_table import Kind, ResultTable, Role
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
 _ONLY_IF_SET = ("votes", "beside", "usual_form", "support", "names_confidence", "catalogue_names", "unstated")
+DOUBTFUL_BELOW = 0.5  # a probability
 _CITED = ("key", "text", "year", "doi", "arxiv")
 
 
@@ -51,7 +52,7 @@ class Result:
     cites: list[Reference] = field(default_factory=list)  # the works that its row cites
     beside: str | None = None  # for a row of --all-rows, the id of the result whose column it shares
     usual_form: str | None = None  # as the benchmark's curators write the score, such as 0.934 or 93.4%
-    support: float | None = None  # from 0 to 1, how well the paper backs its names and its row; not calibrated
+    support: float | None = None  # only in runs of format 1: from 0 to 1, how well the paper backs it
     names_confidence: float | None = None  # the chance that a curator lists these names, with whatever score
     subset: str | None = None
     split: str | None = None
@@ -65,9 +66,29 @@ class Result:
     listed_as: dict[str, str] | None = None  # the same, if it is submitted by default
     unstated: list[str] = field(default_factory=list)  # the facets whose names stand nowhere in the paper
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it is the paper's own, and the words around its number bear out its names."""
+        return self.own and self.grounding in ("exact", "rescaled")
+
+    @property
+    def is_doubtful(self) -> bool:
+        if self.probability is not None:
+            return self.probability < DOUBTFUL_BELOW
+        return self.grounding == "elsewhere"
+
+    @property
+    def column(self) -> tuple[object, ...]:
+        """Equal for the scores that compete on one benchmark in one table."""
+        table = self.evidence.table if self.evidence else None
+        return table, self.dataset, self.subset, self.split, self.metric, self.setting
+
     def unrated(self) -> "Result":
         """Without what was said or estimated about its own score."""
-        return replace(self, score_confidence=None, names_confidence=None, claimed=None, usual_form=None, support=None)
+        return replace(
+            self, score_confidence=None, names_confidence=None, claimed=None, usual_form=None, support=None,
+            spread=None, table_kind=None, probability=None,
+        )  # fmt: skip
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in plain_dict(self).items() if value or name not in _ONLY_IF_SET} | {

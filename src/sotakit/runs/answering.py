@@ -12,6 +12,7 @@ from sotakit.executors import Executor, Workers, run_each
 from sotakit.extractors import Extractor
 from sotakit.extractors.model import TablesModel
 from sotakit.paper import Answer, Paper
+from sotakit.paper.result import Status
 from sotakit.readers import PaperInput
 from sotakit.runs.shelf import parsed
 from sotakit.runs.store import is_run, store_paper
@@ -79,8 +80,9 @@ class OnEveryCore:
     def _answer(self, folder: Path, given: PaperInput) -> Answer:
         paper, source = read_into(folder, given, self.extractor.model)
         warnings = list(paper.warnings)
-        results = self.extractor(paper, warnings)
-        return Answer(given.id, "results" if results else "unanswerable", None, warnings, results, source)
+        results, tables = self.extractor(paper, warnings)
+        status: Status = "results" if results else "unanswerable"
+        return Answer(given.id, status, None, warnings, results, source, tables=tables)
 
     def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: Workers) -> Generator[Answer, None, None]:
         return each_alone(partial(self._answer, writer.folder.absolute()), papers, jobs)

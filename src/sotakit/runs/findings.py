@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sotakit.extractors.likely import worth_showing
+from sotakit.extractors.showing import shown
+from sotakit.extractors.submitting import as_listed
 from sotakit.paper import Answer, Evidence, Paper, Reference, Result
 from sotakit.paper.numbers import first_value
+from sotakit.paper.result_table import Kind
 from sotakit.runs.reviews import Decision, stored_decisions
 from sotakit.runs.store import Run
 
@@ -20,8 +22,10 @@ _MARKS = {"accept": "accepted", "edit": "edited", "add": "added"}
 COLUMNS = (
     *("paper", "title", "task", "dataset", "metric", "score", "value", "model", "own", "cites", "confidence", "likely"),
     *("grounding", "review", "evidence", "table", "row", "col", "page", "start", "end", "date", "url", "id", "run"),
-    "table_number",
+    *("table_number", "subset", "split", "setting", "role", "table_kind", "spread", "probability", "listed_as"),
 )
+_OF_A_PLACE = ("confidence", "mentions", "wording", "claimed", "cites", "subset", "split", "setting", "table_kind")
+_OF_A_TUPLE = ("usual_form", "probability", "catalogue_names", "listed_as")
 
 
 def arxiv_facts(name: str | None) -> tuple[str | None, str | None]:
@@ -58,6 +62,15 @@ class Finding:
         return {name: values.get(name) for name in COLUMNS}
 
 
+def _on_cells(decisions: list[Decision], answer: Answer) -> list[Decision]:
+    """A decision from before results had their cells' ids names its result by the tuple's."""
+    ids = {as_listed(answer.paper, result).id: result.id for result in answer.results if result.catalogue_names}
+    moved = (
+        decision.model_copy(update={"result": ids.get(decision.result, decision.result)}) for decision in decisions
+    )
+    return list({decision.result: decision for decision in moved}.values())
+
+
 def decisions_by_paper(run: Run) -> dict[str, list[Decision]]:
     found, stale = defaultdict(list), set()
     for decision in stored_decisions(run.path):
@@ -69,7 +82,7 @@ def decisions_by_paper(run: Run) -> dict[str, list[Decision]]:
         log.warning(
             "%s: %d paper(s) changed after their review, which is ignored: %s", run.path, len(stale), min(stale)
         )
-    return found
+    return {paper: _on_cells(decisions, run.answers[paper]) for paper, decisions in found.items()}
 
 
 def _cited_in_row(paper: Paper, evidence: Evidence | None) -> list[Reference]:
@@ -83,11 +96,18 @@ def _decided(decision: Decision, result: Result | None, paper: Paper) -> Result:
     names = str(decision.task), str(decision.dataset), str(decision.metric)
     grounding = "exact" if evidence else "missing"
     made = Result(decision.result, *names, decision.score, decision.model, bool(decision.own), 1.0, grounding, evidence)  # type: ignore[arg-type]
-    if result is None or result.evidence != evidence:
-        return replace(made, cites=_cited_in_row(paper, evidence))
-    kept = {name: getattr(result, name) for name in ("confidence", "mentions", "wording", "claimed", "cites")}
-    is_same = (*names, decision.score) == (result.task, result.dataset, result.metric, result.score)
-    return replace(made, usual_form=result.usual_form if is_same else None, **kept)
+    made.likely, made.role = True, "main" if made.own else "baseline"
+    if result is None or (result.evidence and replace(result.evidence, part=None)) != evidence:
+        kind: Kind | None = "main" if evidence and evidence.table is not None else None
+        return replace(made, cites=_cited_in_row(paper, evidence), table_kind=kind)
+    kept = list(_OF_A_PLACE)
+    if decision.score == result.score:
+        kept += ["evidence", "spread"]
+        if names == (result.task, result.dataset, result.metric):
+            kept += _OF_A_TUPLE
+    if made.own == result.own:
+        kept.append("role")
+    return replace(made, **{name: getattr(result, name) for name in kept})
 
 
 def reviewed(
@@ -96,7 +116,7 @@ def reviewed(
     """The rows beside a result follow its fate and its names, unless they have a decision of their own."""
     decided = {decision.result: decision for decision in decisions if decision.action != "undo"}
     results = {result.id: result for result in answer.results}
-    likely = {result.id for result in worth_showing(answer.results, floor)}
+    likely = {result.id for result in shown(answer.results, floor)}
     for decision in decided.values():
         if decision.action in _MARKS:
             yield Finding(

@@ -16,7 +16,7 @@ from sotakit.runs.calls import Call, CallLog, stored_calls
 from sotakit.runs.reviews import store_decisions, stored_decisions
 from sotakit.runs.shards import Shard
 from sotakit.runs.store import BATCHES, Run, has_paper, paper_file, stored_lines
-from sotakit.runs.writer import RunWriter, differences, writing
+from sotakit.runs.writer import RunWriter, differences, predates_labels, writing
 
 
 def _identity(run: Run, *but: str) -> dict[str, Any]:
@@ -31,6 +31,12 @@ def _check_alike(runs: list[Run]) -> None:
         for run in runs
     )
     for run, other in zip(runs[1:], others, strict=True):
+        if predates_labels(first, other) or predates_labels(other, first):
+            old, new = (run, runs[0]) if "labeller" in first["models"] else (runs[0], run)
+            raise SotakitError(
+                f"{old.path}: was made before sotakit labelled tables, and {new.path} since. "
+                "Extract its papers again, or give both runs to `boards` and `export`, which take several."
+            )
         if changes := differences(first, other):
             raise SotakitError(
                 f"{run.path}: was made with other settings than {runs[0].path} ({'; '.join(changes[:4])}). "

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.executors import Workers, overlapped
-from sotakit.extractors.grounding import at_least, claimed_by
-from sotakit.extractors.other_rows import with_other_rows
+from sotakit.extractors.assembly import assemble
+from sotakit.extractors.grounding import claimed_by
 from sotakit.extractors.prompted.briefing import Brief, Briefer
 from sotakit.extractors.prompted.conversation import Conversation
 from sotakit.extractors.prompted.method import Method
@@ -22,6 +22,7 @@ from sotakit.readers import PaperInput
 from sotakit.runs.answering import alone, each_alone, read_into
 from sotakit.runs.table_prompting import TablesBrief, tables_answer, tables_brief
 from sotakit.runs.writer import RunWriter
+from sotakit.tables.renaming import with_claimed_names, with_users_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +50,13 @@ def _ask(briefer: Briefer, client: Client, briefed: _Briefed) -> Answer:
     answer.warnings[:0] = hearing.warnings
     if claims := vote(hearing.samples, method.tables.namer, answer.warnings):
         grounder = method.tables.grounder(brief.paper, brief.chances)
-        answer.results = at_least(method.min_confidence, results_of(claims, hearing, grounder), answer.warnings)
-        answer.results = with_other_rows(answer.results, grounder) if method.all_rows else answer.results
+        paper, benchmarks, claimed = brief.paper, method.tables.benchmarks, results_of(claims, hearing, grounder)
+        for labelled in method.tables.label(paper, answer.warnings) if method.uses_labeller else ():
+            answer.tables.append(with_users_names(paper, with_claimed_names(paper, labelled, claimed), benchmarks))
+        answer.results = assemble(
+            paper, answer.tables, claimed, all_rows=method.all_rows,
+            benchmarks=benchmarks, min_confidence=method.min_confidence, warnings=answer.warnings,
+        )  # fmt: skip
         answer.status = "results" if answer.results else "unanswerable"
         answer.claims = [claimed_by(claim) for claim in claims]
     return answer

@@ -14,12 +14,22 @@ from typing import Any
 
 from sotakit.errors import SotakitError
 from sotakit.files import write_whole
+from sotakit.names import Benchmark
 from sotakit.paper import Answer, Paper
 from sotakit.paper.notebook import RESULT_HEADERS, html_table
 from sotakit.runs.calls import CALLS, Call, stored_calls
 from sotakit.versions import StoredFormat
 
-FORMAT = StoredFormat("run", version=1)
+
+def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
+    if "results" not in record:  # only the lines of results have changed
+        return record
+    from sotakit.runs.format_1 import migrated
+
+    return migrated(record)
+
+
+FORMAT = StoredFormat("run", version=2, migrations=(_from_format_1,))
 INFO, RESULTS, PAPERS = "run.json", "results.jsonl", "papers"
 REVIEW = "review.json"
 _NOTEBOOK_ROWS = 200
@@ -39,6 +49,11 @@ def read_info(folder: Path) -> dict[str, Any]:
         raise SotakitError(f"{folder / INFO}: damaged ({error}). Restore it, or extract into a new folder.") from error
 
 
+def _answer_in(line: dict[str, Any]) -> Answer:
+    """A resumed run may hold lines of both formats. Those of format 1 have no `tables`."""
+    return Answer.from_dict(line if "tables" in line else FORMAT.migrated(line, 1))
+
+
 def stored_lines(folder: Path, damaged: list[int] | None = None) -> Iterator[tuple[int, Answer]]:
     """Each whole line's offset and answer. A last line that a crash cut short is no answer.
 
@@ -52,7 +67,7 @@ def stored_lines(folder: Path, damaged: list[int] | None = None) -> Iterator[tup
         for number, line in enumerate(file, 1):
             try:
                 if line.strip():
-                    yield offset, Answer.from_dict(json.loads(line))
+                    yield offset, _answer_in(json.loads(line))
             except (ValueError, KeyError, TypeError) as error:
                 if damaged is not None:
                     damaged += [number] * line.endswith(b"\n")
@@ -124,6 +139,11 @@ class Run:
     @property
     def is_prompted(self) -> bool:
         return bool(self.info["settings"].get("extractor") == "prompted")
+
+    @property
+    def user_benchmarks(self) -> list[Benchmark]:
+        """Those that `--benchmarks` gave."""
+        return [Benchmark.from_dict(entry) for entry in self.info["settings"].get("benchmarks", ())]
 
     @property
     def answers(self) -> dict[str, Answer]:

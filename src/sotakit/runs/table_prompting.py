@@ -1,13 +1,12 @@
 """Answers a paper whose tables an LLM labels. The listing model still weighs what a curator would list."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from sotakit.extractors.assembly import assemble
-from sotakit.extractors.embedded import EmbeddedExtractor
+from sotakit.extractors.embedded import weighed_tuples
 from sotakit.extractors.prompted.hints import has_sign_of_results
 from sotakit.extractors.prompted.method import Method
 from sotakit.extractors.prompted.tables.briefing import TablesBriefer, TablesPlan, worth_asking
@@ -15,13 +14,11 @@ from sotakit.extractors.prompted.tables.conversation import TablesConversation
 from sotakit.extractors.prompted.tables.verdict import labelled_tables
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
-from sotakit.names import Benchmarks
 from sotakit.paper import Answer, Paper, Result
 from sotakit.paper.result_table import ResultTable
 from sotakit.readers import PaperInput
 from sotakit.runs.answering import read_into
-from sotakit.tables import bundle as labellers
-from sotakit.tables.labeller import Labeller
+from sotakit.tables.renaming import with_users_names
 
 _CLAIMED = ("task", "dataset", "metric", "score", "model")
 
@@ -40,11 +37,6 @@ class TablesBrief:
     warnings: list[str]
 
 
-@cache
-def _labeller() -> Labeller:
-    return labellers.load(labellers.default_folder())
-
-
 def _certainty(table: ResultTable) -> float:
     """The embedded labeller rates scores, so a table in which it finds none counts as a toss-up."""
     return fmean(table.probabilities.values()) if table.probabilities else 0.5
@@ -59,7 +51,7 @@ def divided(method: Method, paper: Paper, warnings: list[str]) -> tuple[list[int
     asked, bar = worth_asking(paper), method.options.ask_below
     if bar is None:
         return asked, []
-    embedded = _labeller().label(paper, Benchmarks.load())
+    embedded = tables.label(paper, warnings)
     settled = [table for table in embedded if table.table not in asked or _certainty(table) >= bar]
     return sorted(set(asked) - {table.table for table in settled}), settled
 
@@ -70,22 +62,27 @@ def tables_brief(briefer: TablesBriefer, folder: Path, given: PaperInput) -> Tab
     warnings = list(paper.warnings)
     asked, settled = divided(method, paper, warnings)
     plan = briefer.plan(paper, asked)
-    weighed = EmbeddedExtractor(method.tables, method.min_confidence)(paper, warnings)
+    weighed = weighed_tuples(method.tables, paper, warnings)
     return TablesBrief(given, source, paper, asked, settled, plan, weighed, warnings)
 
 
 def tables_answer(briefer: TablesBriefer, client: Client, brief: TablesBrief) -> Answer:
     paper, warnings, tables = brief.paper, list(brief.warnings), brief.settled
+    method, benchmarks = briefer.method, briefer.method.tables.benchmarks
     if brief.plan:
         try:
             hearing = TablesConversation(briefer, client, paper, brief.asked).hear(brief.plan)
         except Pending as waiting:
             return Answer(paper.id, "pending", str(waiting), source=brief.source)
         warnings[:0] = hearing.warnings
-        labelled = labelled_tables(paper, hearing.samples, Benchmarks.load(), warnings)
+        labelled = labelled_tables(paper, hearing.samples, benchmarks, warnings)
+        labelled = [with_users_names(paper, table, benchmarks) for table in labelled]
         tables = sorted(tables + labelled, key=lambda table: table.table)
-    results = assemble(paper, tables, brief.weighed, all_rows=briefer.method.all_rows)
-    headline = (result for result in results if result.table_kind == "main" and result.role == "main")
+    results = assemble(
+        paper, tables, brief.weighed, all_rows=method.all_rows,
+        benchmarks=benchmarks, min_confidence=method.min_confidence, warnings=warnings,
+    )  # fmt: skip
+    headline = (r for r in results if r.likely and r.table_kind == "main" and r.role == "main")
     claims = [{name: getattr(result, name) for name in _CLAIMED} for result in headline]
     return Answer(
         paper.id, "results" if results else "unanswerable", None, warnings, results, brief.source, claims, tables

@@ -32,6 +32,8 @@ from sotakit.runs.store import (
 
 log = logging.getLogger("sotakit")
 
+_KIND_OF_RUN = ("extractor", "prompt", "all_rows", "ask_below")
+
 
 @dataclass(frozen=True, slots=True)
 class Stored:
@@ -45,11 +47,17 @@ class Stored:
 
 def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return [
-        f"a change in the {name}" if part == "models" else f"{name} was {was}, now {now}"
+        f"a change in the {name}" if part == "models" or name == "benchmarks" else f"{name} was {was}, now {now}"
         for part in new
         for name in {**old.get(part, {}), **new[part]}
         if (was := old.get(part, {}).get(name)) != (now := new[part].get(name))
     ]
+
+
+def predates_labels(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """Whether `old` is the same kind of run as `new`, but from before that kind used the labeller."""
+    is_same_kind = all(old["settings"].get(name) == new["settings"].get(name) for name in _KIND_OF_RUN)
+    return is_same_kind and "labeller" in new["models"] and "labeller" not in old["models"]
 
 
 def _now() -> str:
@@ -81,6 +89,11 @@ class RunWriter:
             changes = differences(info, identity | {"versions": info["versions"] | {"sotakit": VERSION}})
             if not changes:
                 return info
+            if self._has_work() and predates_labels(info, identity):
+                raise SotakitError(
+                    f"{self.folder}: this run was made before sotakit labelled tables, so it cannot be continued. "
+                    "It still opens as it is. Choose another --out, or pass --overwrite to extract its papers again."
+                )
             if self._has_work():
                 raise SotakitError(
                     f"{self.folder}: this run was made with other settings ({'; '.join(changes[:4])}). "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sotakit.errors import SotakitError
-from sotakit.extractors.likely import worth_submitting
+from sotakit.extractors.submitting import as_listed, is_answerable, worth_submitting
 from sotakit.paper import Answer, Result
 from sotakit.paper.numbers import first_value
 from sotakit.readers.annotations import Annotation, Entry, write_annotation
@@ -35,14 +35,19 @@ class Selection:
         return [entry for entry in entries if entry.score or not self.scored_only] if entries else None
 
     def results(self, answer: Answer) -> list[Result]:
-        results = [result for result in answer.results if result.score is not None or not self.scored_only]
-        return worth_submitting(results, self.min_confidence)
+        """Under the catalogue's names. The stored choice holds, unless an option asks for another."""
+        if self.min_confidence is None and not self.scored_only:
+            chosen = [result for result in answer.results if result.listed_as]
+        else:
+            results = [result for result in answer.results if result.score is not None or not self.scored_only]
+            chosen = worth_submitting(results, self.min_confidence)
+        return [as_listed(answer.paper, result) for result in chosen]
 
     def annotation(self, answer: Answer) -> Annotation:
-        """A paper with results stays answerable even if none of them is selected."""
+        """A paper with tuples stays answerable even if none of them is selected."""
         if self.raw:
             entries = self._claimed(answer)
         else:
             chosen = (entry_of(result, as_printed=self.as_printed) for result in self.results(answer))
-            entries = list(dict.fromkeys(chosen)) if answer.status == "results" else None
+            entries = list(dict.fromkeys(chosen)) if is_answerable(answer) else None
         return Annotation(write_annotation(entries), entries or [], entries is not None)

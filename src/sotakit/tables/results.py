@@ -3,9 +3,11 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from sotakit.paper import Evidence, Paper, Reference, Result
-from sotakit.paper.numbers import spread_of
-from sotakit.paper.result_table import NAME_FACETS, UNKNOWN, ResultTable, Score
+from sotakit.paper import Evidence, Paper, Reference, Result, Table
+from sotakit.paper.numbers import cell_values, spread_of
+from sotakit.paper.result_table import NAME_FACETS, UNKNOWN, Position, ResultTable, Score
+
+_MOST_HEADERS = 6
 
 
 def on_its_page(paper: Paper, evidence: Evidence) -> Evidence:
@@ -13,33 +15,44 @@ def on_its_page(paper: Paper, evidence: Evidence) -> Evidence:
     return replace(evidence, page=box.page, box=list(box[1:])) if box else evidence
 
 
-class _Citations:
-    """The works that a score's row cites, or its column where the systems are columns."""
+def _has_systems_in_columns(scores: list[Score]) -> bool:
+    by_row = {(score.position.row, score.meaning.system) for score in scores}
+    by_column = {(score.position.col, score.meaning.system) for score in scores}
+    return len(by_column) - len({col for col, _ in by_column}) < len(by_row) - len({row for row, _ in by_row})
 
-    def __init__(self, paper: Paper, labelled: ResultTable, scores: list[Score]) -> None:
+
+class _Lines:
+    """What a table prints along a score's row and column: its system's citations, and its benchmark's headers."""
+
+    def __init__(self, paper: Paper, table: Table, scores: list[Score]) -> None:
         self.works = {reference.key: reference for reference in paper.references}
-        by_row = {(score.position.row, score.meaning.system) for score in scores}
-        by_column = {(score.position.col, score.meaning.system) for score in scores}
-        extra_by_row = len(by_row) - len({row for row, _ in by_row})
-        self.in_columns = len(by_column) - len({col for col, _ in by_column}) < extra_by_row
+        self.in_columns = _has_systems_in_columns(scores)
         self.keys: dict[int, list[str]] = defaultdict(list)
-        for cell in paper.tables[labelled.table].cells:
-            if cell.citations and cell.header == self.in_columns:
-                first, span = (cell.col, cell.colspan) if self.in_columns else (cell.row, cell.rowspan)
-                for line in range(first, first + span):
+        self.headers: dict[int, list[str]] = defaultdict(list)
+        for cell in table.cells:
+            rows, cols = range(cell.row, cell.row + cell.rowspan), range(cell.col, cell.col + cell.colspan)
+            of_systems, of_benchmarks = (cols, rows) if self.in_columns else (rows, cols)
+            if cell.header == self.in_columns:
+                for line in of_systems if cell.citations else ():
                     self.keys[line] += cell.citations
+            elif any(map(str.isalnum, cell.text)) and (cell.header or not cell_values(cell.text)):
+                for line in of_benchmarks:
+                    self.headers[line].append(cell.text)
 
-    def of(self, score: Score) -> list[Reference]:
-        keys = self.keys.get(score.position.col if self.in_columns else score.position.row, [])
+    def cites(self, position: Position) -> list[Reference]:
+        keys = self.keys.get(position.col if self.in_columns else position.row, [])
         return [self.works[key] for key in dict.fromkeys(keys) if key in self.works]
+
+    def wording(self, position: Position) -> dict[str, str]:
+        headers = self.headers.get(position.row if self.in_columns else position.col)
+        return {"header": " ".join(headers[:_MOST_HEADERS])} if headers else {}
 
 
 def results_of(paper: Paper, labelled: ResultTable) -> list[Result]:
     """Baselines too. What a curator would list, and what is shown, are not decided here."""
     scores = labelled.scores(paper.tables[labelled.table])
-    citations, results = _Citations(paper, labelled, scores), []
-    for score in scores:
-        position, cell, number, meaning = score
+    lines, results = _Lines(paper, paper.tables[labelled.table], scores), []
+    for position, cell, number, meaning in scores:
         evidence = Evidence(cell.start, cell.end, cell.text, labelled.table, cell.row, cell.col)
         result = Result(
             id=labelled.cell_id(paper.id, position),
@@ -52,7 +65,8 @@ def results_of(paper: Paper, labelled: ResultTable) -> list[Result]:
             confidence=0.0,
             grounding="exact",
             evidence=on_its_page(paper, replace(evidence, part=position.part or None)),
-            cites=citations.of(score),
+            wording=lines.wording(position),
+            cites=lines.cites(position),
             subset=meaning.subset,
             split=meaning.split,
             setting=meaning.setting,

@@ -125,6 +125,10 @@ class Method:
         return "hints" in self.prompt.variables
 
     @property
+    def uses_labeller(self) -> bool:
+        return self.options.ask_below is not None if self.prompt.labels_tables else self.all_rows
+
+    @property
     def schema(self) -> dict[str, Any]:
         return tables_schema() if self.prompt.labels_tables else reply_schema()
 
@@ -151,7 +155,10 @@ class Method:
         settings |= {"all_rows": True} if self.all_rows else {}
         if self.options.reasoning_effort:  # absent otherwise, so that older runs keep their folders
             settings["reasoning_effort"] = self.options.reasoning_effort
+        settings |= self.tables.settings
         models = self.tables.fingerprints | {"preset": self.preset.fingerprint}
+        if self.uses_labeller:
+            models |= self.tables.labeller_fingerprints
         models |= {"context": self.context.fingerprint, "prompt": self.prompt.fingerprint}
         return {
             "settings": {"extractor": "prompted", **settings},

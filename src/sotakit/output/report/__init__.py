@@ -11,9 +11,9 @@ from typing import Any
 from markupsafe import Markup
 
 from sotakit.errors import SotakitError
-from sotakit.extractors.likely import worth_showing
+from sotakit.extractors import showing
 from sotakit.output.pages import asset, render
-from sotakit.output.report.details import details
+from sotakit.output.report.details import certainty, details
 from sotakit.output.report.verdicts import verdicts
 from sotakit.paper import Answer
 from sotakit.readers.annotations import Annotation, read_annotations
@@ -42,7 +42,7 @@ def _listed(run: Run, answer: Answer, gold: Annotation | None, floor: float | No
         paper = run.paper(answer.paper) if answer.answered else None
     except SotakitError as error:
         paper, entry["status"], entry["error"] = None, "failed", str(error)
-    shown = worth_showing(answer.results, floor)
+    shown = showing.shown(answer.results, floor)
     judged = verdicts(answer, shown, gold, paper) if gold else None
     inner = details(paper, answer, {result.id for result in shown}) if paper else {"results": [], "tables": []}
     if paper:
@@ -53,7 +53,7 @@ def _listed(run: Run, answer: Answer, gold: Annotation | None, floor: float | No
         }
         entry |= {"title": paper.title[:300], "url": date_and_link(paper)[1], "sha256": answer.source["sha256"]}
         entry["names"] = " ".join(sorted(filter(None, names)))
-        entry["queue"] = [[result.id, result.confidence] for result in shown if not result.beside]
+        entry["queue"] = [[result.id, certainty(result)] for result in shown if not result.beside]
         entry["ungrounded"] = sum(result.grounding in ("elsewhere", "missing") for result in shown if not result.beside)
     warnings = [] if is_public else answer.warnings
     return entry | {

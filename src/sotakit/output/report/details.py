@@ -55,10 +55,18 @@ def _mention(paper: Paper, span: Span) -> Pieces:
     return _pieces(paper, start, end, [span])
 
 
+def certainty(result: Result) -> float:
+    """What the page orders results by. An LLM's tuples and older runs have no probability."""
+    return result.confidence if result.probability is None else result.probability
+
+
 def _result(paper: Paper, result: Result, entities: list[Span], is_shown: bool) -> dict[str, Any]:
     names = ("id", "task", "dataset", "metric", "score", "model", "own", "confidence", "grounding", "claimed", "beside")
     found = {name: getattr(result, name) for name in names} | {
         "shown": is_shown,
+        "probability": result.probability,
+        "certainty": certainty(result),
+        "qualifiers": [name for name in (result.subset, result.split, result.setting) if name],
         "cites": [w.text for w in result.cites],
     }
     place = result.evidence

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from sotakit.paper import Paper
 from sotakit.paper.result_table import NAME_FACETS, Kind, Position
-from sotakit.scoring.label_match import is_named, is_same_system, is_same_task, words
 from sotakit.readers.table_labels import ExportedRow, LabelledNumber
+from sotakit.scoring.label_match import is_named, is_same_system, is_same_task, words
 from sotakit.tables.analysis import PaperAnalysis, TableAnalysis
 from sotakit.tables.gold import Record, aligned
 from sotakit.tables.layout import Value

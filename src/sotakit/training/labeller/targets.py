@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from sotakit.paper.result_table import UNKNOWN
-from sotakit.scoring.label_match import is_named, is_stated
 from sotakit.readers.table_labels import ExportedRow, LabelledNumber
+from sotakit.scoring.label_match import is_named, is_stated
 from sotakit.tables.analysis import Features, TableAnalysis
 from sotakit.tables.examples import mean
 from sotakit.tables.header_roles import ROLES

@@ -66,7 +66,7 @@ function groups() {
   const { paper, detail } = state;
   const stored = new Set(detail.results.map((result) => result.id));
   const added = decisions.of(paper).filter((decision) => decision.task && !stored.has(decision.result)).map((decision) => ({ id: decision.result, shown: true }));
-  const results = [...detail.results].sort((one, other) => one.confidence - other.confidence).concat(added).map((result) => {
+  const results = [...detail.results].sort((one, other) => one.certainty - other.certainty).concat(added).map((result) => {
     const decision = decisions.on(paper, result.id);
     const lead = result.beside && decisions.on(paper, result.beside);
     const names = lead?.task ? { task: lead.task, dataset: lead.dataset, metric: lead.metric } : {};
@@ -88,11 +88,11 @@ function resultItem(result) {
   const verdict = state.detail.gold?.verdicts[result.id];
   const isDoubted = result.grounding === "elsewhere" || result.grounding === "missing";
   return make("li", { className: `result ${decision?.action ?? ""}`, ariaCurrent: result.id === state.resultId, onclick: () => select(result.id) },
-    make("span", {}, `${result.dataset} · ${result.metric}`),
+    make("span", {}, [result.dataset, result.metric, ...(result.qualifiers ?? [])].join(" · ")),
     make("span", "score", result.score ?? "–"),
     make("span", "faint", [result.task, result.model].filter(Boolean).join(" · ")),
     make("span", {},
-      result.confidence !== undefined && badge(`confidence ${result.confidence.toFixed(2)}`),
+      result.confidence !== undefined && badge(`${result.probability === null ? "confidence" : "probability"} ${result.certainty.toFixed(2)}`),
       result.grounding && badge(result.grounding, isDoubted ? "warn" : "faint"),
       !result.score && result.claimed?.score && badge(`claimed ${result.claimed.score}`, "warn"),
       !result.own && badge("baseline"),
