@@ -23,9 +23,8 @@ def paper(latex):
         rf"\begin{{table}}\begin{{tabular}}{{lll}}{grid}\end{{tabular}}\end{{table}}" for grid in (MAIN, ABLATION)
     )
     prose = "We reach 63.4 on Halls. It rounds to 70 there. On Attics we reach 55.5. We improve by up to 3.0 and 10.3."
-    return latex(
-        rf"{prose} It gives a 2.31\% accuracy lift. {tables}\begin{{thebibliography}}{{9}}\bibitem{{a}} Old. 2020.\end{{thebibliography}}"
-    )
+    works = r"\begin{thebibliography}{9}\bibitem{a} Old. 2020.\end{thebibliography}"
+    return latex(rf"{prose} It gives a 2.31\% accuracy lift. That is all. {tables}{works}")
 
 
 def labelled(paper, index, kind, roles):
@@ -63,7 +62,8 @@ def shown(results):
 def test_own_scores_of_main_tables_are_shown_and_equal_scores_do_not_collide(paper, tables):
     results = assemble(paper, tables, [], all_rows=False)
     assert shown(results) == [
-        ("Heron-L", "Halls", "63.4"), ("Heron-L", "Rooms", "71.2"), ("Heron-S", "Halls", "61.5"), ("Heron-S", "Rooms", "71.2"),
+        ("Heron-L", "Halls", "63.4"), ("Heron-L", "Rooms", "71.2"),
+        ("Heron-S", "Halls", "61.5"), ("Heron-S", "Rooms", "71.2"),
     ]  # fmt: skip
     assert len({result.id for result in results}) == len(results) == 6
 

@@ -14,6 +14,7 @@ from sotakit.paper.numbers import first_value
 from sotakit.paper.result_table import Kind
 from sotakit.runs.reviews import Decision, stored_decisions
 from sotakit.runs.store import Run
+from sotakit.tables.results import results_of
 
 log = logging.getLogger("sotakit")
 
@@ -24,6 +25,7 @@ COLUMNS = (
     *("grounding", "review", "evidence", "table", "row", "col", "page", "start", "end", "date", "url", "id", "run"),
     *("table_number", "subset", "split", "setting", "role", "table_kind", "spread", "probability", "listed_as"),
 )
+_OF_A_CELL = ("cites", "subset", "split", "setting", "table_kind", "spread")
 _OF_A_PLACE = ("confidence", "mentions", "wording", "claimed", "cites", "subset", "split", "setting", "table_kind")
 _OF_A_TUPLE = ("usual_form", "probability", "catalogue_names", "listed_as")
 
@@ -91,13 +93,22 @@ def _cited_in_row(paper: Paper, evidence: Evidence | None) -> list[Reference]:
     return [work for work in paper.references if work.key in keys]
 
 
-def _decided(decision: Decision, result: Result | None, paper: Paper) -> Result:
+def _labelled_at(paper: Paper, answer: Answer, evidence: Evidence | None, score: str | None) -> Result | None:
+    """What the labels say of the cell that a reviewer pointed to, though the run may keep no result for it."""
+    tables = [table for table in answer.tables if evidence and table.table == evidence.table]
+    cells = (cell for table in tables for cell in results_of(paper, table) if cell.score == score)
+    return next((cell for cell in cells if cell.evidence and evidence and cell.evidence.start == evidence.start), None)
+
+
+def _decided(decision: Decision, result: Result | None, paper: Paper, answer: Answer) -> Result:
     evidence = Evidence(**decision.evidence.model_dump()) if decision.evidence else None
     names = str(decision.task), str(decision.dataset), str(decision.metric)
     grounding = "exact" if evidence else "missing"
     made = Result(decision.result, *names, decision.score, decision.model, bool(decision.own), 1.0, grounding, evidence)  # type: ignore[arg-type]
     made.likely, made.role = True, "main" if made.own else "baseline"
     if result is None or (result.evidence and replace(result.evidence, part=None)) != evidence:
+        if cell := _labelled_at(paper, answer, evidence, decision.score):
+            return replace(made, **{name: getattr(cell, name) for name in _OF_A_CELL})
         kind: Kind | None = "main" if evidence and evidence.table is not None else None
         return replace(made, cites=_cited_in_row(paper, evidence), table_kind=kind)
     kept = list(_OF_A_PLACE)
@@ -120,7 +131,11 @@ def reviewed(
     for decision in decided.values():
         if decision.action in _MARKS:
             yield Finding(
-                run, paper, _decided(decision, results.get(decision.result), paper), _MARKS[decision.action], True
+                run,
+                paper,
+                _decided(decision, results.get(decision.result), paper, answer),
+                _MARKS[decision.action],
+                True,
             )
     for result in (result for result in answer.results if result.id not in decided and "" not in decided):
         lead = decided.get(result.beside or result.id)
