@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import partial
 
 from sotakit.catalogue.words import chunks, key
 from sotakit.extractors.grounding import at_least
@@ -103,16 +102,11 @@ def assemble(
     mark_submitted(results)
     cells = [result for result in results if result.id in cell_ids]
     mark_shown(cells, [result for result in results if result.id not in cell_ids], all_rows=all_rows)
-    mentions = Mentions(paper, partial(_spellings, benchmarks))
+    mentions = Mentions(paper, benchmarks)
     for cell in cells:
         cell.mentions, wording = mentions.of(cell, cell.evidence)
         cell.wording = wording | cell.wording
     return results
-
-
-def _spellings(benchmarks: Benchmarks, field: str, name: str) -> list[str]:
-    known = benchmarks.find(name) if field == "dataset" else None
-    return list(known.names) if known else []
 
 
 def as_chosen(tuples: list[Result]) -> list[Result]:

@@ -33,7 +33,7 @@ class Grounder:
     def __init__(self, paper: Paper, chances: Chances, namer: Namer, metric_headers: TermIndex | None = None) -> None:
         self.namer = namer
         self.places = Places(paper, chances)
-        self.mentions = Mentions(paper, namer.catalogue.other_spellings)
+        self.mentions = Mentions(paper, namer.benchmarks, namer.catalogue)
         self.layout = Layout(chances, namer.catalogue, metric_headers)
         self.works = {reference.key: reference for reference in paper.references}
 

@@ -1,23 +1,23 @@
 """Finds where a paper names a result's task, dataset, metric and model."""
 
-from collections.abc import Callable
-
 from rapidfuzz import fuzz
 
-from sotakit.catalogue import FIELDS, Field
+from sotakit.catalogue import FIELDS, Catalogue, Field
 from sotakit.catalogue.words import pattern, words
 from sotakit.extractors.claim import Claim
+from sotakit.names import Benchmarks
 from sotakit.paper import Evidence, Paper, Result, Span
 from sotakit.ranking.tagged_names import LABELS
 
 Region = tuple[int, int]
 
 _ALIKE = 75
+_MOST_SPELLINGS = 5
 
 
 class Mentions:
-    def __init__(self, paper: Paper, spellings: Callable[[Field, str], list[str]]) -> None:
-        self.paper, self.spellings = paper, spellings
+    def __init__(self, paper: Paper, benchmarks: Benchmarks, catalogue: Catalogue | None = None) -> None:
+        self.paper, self.benchmarks, self.catalogue = paper, benchmarks, catalogue
         self._spans = [span for span in paper.spans if span.label in LABELS.values()]
         self._lower = paper.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
         self._found: dict[tuple[str, int, int], tuple[int, int] | None] = {}
@@ -52,12 +52,17 @@ class Mentions:
         best = max((span for span in self._spans if span.label == LABELS.get(label)), key=merit, default=None)
         return [Span(label, best.start, best.end, best.text)] if best and merit(best)[0] >= _ALIKE else []
 
+    def _spellings(self, field: Field, name: str) -> list[str]:
+        known = self.benchmarks.find(name) if field == "dataset" else None
+        listed = self.catalogue.other_spellings(field, name) if self.catalogue else []
+        return [*listed[:_MOST_SPELLINGS], *(known.names[:_MOST_SPELLINGS] if known else ())]
+
     def _of_benchmark(self, field: Field, name: str, near: list[Region]) -> list[Span]:
         # "Cityscapes val" and "CoNLL 2003 (English)" are seldom written out.
         shorter = [name.partition(" (")[0], *([name.split()[0]] if field == "dataset" and " " in name else [])]
         forms = list(dict.fromkeys([name, *shorter]))
         return (
-            self._first(field, forms + self.spellings(field, name)[:5], near)
+            self._first(field, forms + self._spellings(field, name), near)
             or self._first(field, forms, [] if field == "metric" else [(0, len(self.paper.text))])
             or self._tagged(field, name, near)
         )
