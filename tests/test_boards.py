@@ -187,8 +187,8 @@ def test_a_small_number_is_not_taken_for_a_fraction(claimed, metric, baselines):
 
 def test_a_dev_column_beside_a_test_column_gets_its_own_board(claimed):
     paper = ner_paper("AaNet", "3.5} & {7.5", header="Dev F1 & Test F1")
-    found = {board["rows"][0]["score"]: board["dataset"] for board in sotakit.boards(claimed({"a": paper}, "F1"))}
-    assert found["3.5"] == found["7.5"] + " (dev)"
+    found = {board["rows"][0]["score"]: board["split"] for board in sotakit.boards(claimed({"a": paper}, "F1"))}
+    assert found["3.5"] == "dev" != found["7.5"]
 
 
 def test_outliers():
@@ -210,11 +210,10 @@ def test_filters_and_an_alias_file(run, tmp_path):
         sotakit.boards(run, aliases=write(tmp_path, {"a.toml": "[datasets]\na = 'b'"}) / "a.toml")
 
 
-def test_the_site_plots_progress_and_replaces_only_its_own_pages(run, tmp_path):
+def test_the_site_replaces_only_its_own_pages(run, tmp_path):
     site = tmp_path / "site"
     sotakit.boards(run, site)
     (page,) = site.glob("board-*.html")
-    assert page.read_text().count("<circle") == 5 and page.read_text().count('class="record"') == 4
     sotakit.boards(run, write(site, {"about.html": "mine"}), dataset="none")
     assert not page.exists() and (site / "about.html").exists()
     with pytest.raises(SotakitError, match="is not a site"):

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -69,11 +69,16 @@ def _described(fault: Any, kind: type[Definition]) -> str:
     return f"{where} is out of place; {key} belongs {'above the first table' if is_top_level else 'in another table'}"
 
 
-def load_definition(path: Path, kind: type[Defined]) -> Defined:
+def definition_of(content: Mapping[str, Any], kind: type[Defined], origin: str, advice: str) -> Defined:
     try:
-        return kind.model_validate(tomllib.loads(read_text(path)))
+        return kind.model_validate(dict(content))
     except ValidationError as error:
         faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise SotakitError(f"{path}: {_described(faults[0], kind)}. Correct the file.") from error
+        raise SotakitError(f"{origin}: {_described(faults[0], kind)}. {advice}") from error
+
+
+def load_definition(path: Path, kind: type[Defined]) -> Defined:
+    try:
+        return definition_of(tomllib.loads(read_text(path)), kind, str(path), "Correct the file.")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SotakitError(f"{path}: not valid TOML ({error}). Correct the file.") from error

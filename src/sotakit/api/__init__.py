@@ -11,7 +11,7 @@ from sotakit.api.entities import (
 )
 from sotakit.api.experiments import compare, ensemble, score, stats, submit, sweep
 from sotakit.api.extraction import context, dry_run, extract, merge, read, references
-from sotakit.api.publishing import boards, export, report, review
+from sotakit.api.publishing import boards, export, report, review, table
 from sotakit.api.training import train_entities, train_llm, train_references, train_tables
 
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "stats",
     "submit",
     "sweep",
+    "table",
     "tag",
     "tag_text",
     "train_entities",

@@ -1,7 +1,7 @@
 """Reviewing runs, and making boards and exports of them."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,9 @@ from sotakit.api.arguments import check_options, paths_of
 from sotakit.errors import SotakitError
 from sotakit.files import AnyPath, write_whole, writing_to
 from sotakit.runs import Run
+
+Names = str | Iterable[str] | None
+AliasesGiven = AnyPath | Mapping[str, Any] | None
 
 
 def _runs(given: AnyPath | Iterable[AnyPath]) -> list[Run]:
@@ -45,31 +48,72 @@ def boards(
     runs: AnyPath | Iterable[AnyPath],
     out: AnyPath | None = None,
     *,
-    task: str | None = None,
-    dataset: str | None = None,
-    metric: str | None = None,
-    aliases: AnyPath | None = None,
+    task: Names = None,
+    dataset: Names = None,
+    metric: Names = None,
+    subset: Names = None,
+    split: Names = None,
+    setting: Names = None,
+    aliases: AliasesGiven = None,
     min_confidence: float | None = None,
     reviewed_only: bool = False,
 ) -> list[dict[str, Any]]:
-    """One ranked board for each task, dataset and metric. With `out`, also a static site in that folder."""
+    """One ranked board for each benchmark, metric, subset, split and setting. With `out`, also a static site there."""
     from sotakit.leaderboards.aliases import Aliases
-    from sotakit.leaderboards.quotes import quotes_of
-    from sotakit.leaderboards.ranking import boards_of
-    from sotakit.names import Benchmarks
-    from sotakit.runs.findings import findings
+    from sotakit.leaderboards.collection import Leaderboards
 
     check_options(min_confidence=min_confidence)
     opened = _runs(runs)
-    names = Aliases.load(None if aliases is None else Path(aliases), opened)
-    found = (f for run in opened for f in findings(run, min_confidence) if f.review or not reviewed_only)
-    known = Benchmarks.load().with_user(dict.fromkeys(entry for run in opened for entry in run.user_benchmarks))
-    made = boards_of(quotes_of(found, names), names, {"task": task, "dataset": dataset, "metric": metric}, known)
+    wanted = {"task": task, "dataset": dataset, "metric": metric, "subset": subset, "split": split, "setting": setting}
+    ranked = Leaderboards(opened, Aliases.load(aliases, opened), wanted, reviewed_only=reviewed_only)
+    made = ranked.load(min_confidence).boards()
     if out is not None:
         from sotakit.output.site import write_site
 
-        write_site(made, opened, Path(out))
+        write_site(ranked, made, Path(out))
     return made
+
+
+def table(
+    runs: AnyPath | Iterable[AnyPath],
+    out: AnyPath | None = None,
+    *,
+    dataset: str | Iterable[str],
+    bib: AnyPath | None = None,
+    metric: Names = None,
+    subset: Names = None,
+    split: Names = None,
+    setting: Names = None,
+    system: Names = None,
+    top: int | None = None,
+    aliases: AliasesGiven = None,
+    min_confidence: float | None = None,
+    reviewed_only: bool = False,
+) -> list[dict[str, Any]]:
+    """A survey's table of systems by benchmarks, as a record for each system. `out` ends in .tex, .md or .csv."""
+    from sotakit.leaderboards.aliases import Aliases
+    from sotakit.leaderboards.collection import Leaderboards
+    from sotakit.leaderboards.filters import Filters, listed
+    from sotakit.leaderboards.survey import survey_of
+    from sotakit.output.survey_formats import check_paths, survey_text
+    from sotakit.output.survey_table import SurveyTable
+
+    check_options(min_confidence=min_confidence)
+    if not (datasets := listed(dataset)):
+        raise SotakitError("no benchmark was given. Name each with --dataset.")
+    if top is not None and top < 1:
+        raise SotakitError(f"--top is {top}. Give 1 or more, or leave it out to take every system.")
+    path = None if out is None else Path(out)
+    opened, bib_path = _runs(runs), check_paths(path, None if bib is None else Path(bib))
+    wanted = {"metric": metric, "subset": subset, "split": split, "setting": setting}
+    ranked = Leaderboards(opened, Aliases.load(aliases, opened), wanted, reviewed_only=reviewed_only)
+    systems = Filters.of({"system": system}, ranked.aliases, ranked.filters.known)
+    made = SurveyTable(survey_of(ranked.load(min_confidence), datasets, systems, top), ranked.papers)
+    if path:
+        _write(path, survey_text(made, path), opened, "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8")
+    if bib_path:
+        _write(bib_path, made.bibliography.bibtex(), opened)
+    return made.records()
 
 
 def export(
@@ -77,28 +121,40 @@ def export(
     out: AnyPath,
     *,
     format: str | None = None,
-    aliases: AnyPath | None = None,
+    task: Names = None,
+    dataset: Names = None,
+    metric: Names = None,
+    subset: Names = None,
+    split: Names = None,
+    setting: Names = None,
+    aliases: AliasesGiven = None,
     min_confidence: float | None = None,
     reviewed_only: bool = False,
 ) -> Path:
     """Writes results as csv, jsonl, markdown, latex, pwc or gold; by default in the format that `out` ends in."""
     from sotakit.leaderboards.aliases import Aliases
+    from sotakit.leaderboards.collection import Leaderboards
     from sotakit.output import exports
     from sotakit.output.gold import write_gold
 
     check_options(min_confidence=min_confidence)
     opened, path, form = _runs(runs), Path(out), exports.format_for(Path(out), format)
-    names = Aliases.load(None if aliases is None else Path(aliases), opened)
+    wanted = {"task": task, "dataset": dataset, "metric": metric, "subset": subset, "split": split, "setting": setting}
+    names = Aliases.load(aliases, opened)
+    ranked = Leaderboards(opened, names, wanted, reviewed_only=reviewed_only)
+    if ranked.filters.wanted and form not in exports.ENDINGS.values():
+        raise SotakitError(f"{form} holds whole papers, or it would call true results wrong. Leave out the filters.")
     if form == "gold":
         write_gold(opened, path, names)
         return path
-    records = [
+    if form == "pwc":
+        made = ranked.load(min_confidence).boards()
+        return _write(path, json.dumps(exports.evaluation_tables(made), indent=1) + "\n", opened)
+    found = (
         names.renamed(r) for run in opened for r in run.records(min_confidence) if r["review"] or not reviewed_only
-    ]
+    )
+    records = list(filter(ranked.filters.passes_record, found))
     if form in ("csv", "jsonl"):
         # Excel reads UTF-8 only after a byte-order mark.
         return _write(path, exports.flat_text(records, form), opened, "utf-8-sig" if form == "csv" else "utf-8")
-    made = boards(opened, aliases=aliases, min_confidence=min_confidence, reviewed_only=reviewed_only)
-    if form == "pwc":
-        return _write(path, json.dumps(exports.evaluation_tables(made), indent=1) + "\n", opened)
-    return _write(path, exports.document_text(made, records, form), opened)
+    return _write(path, exports.document_text(ranked.load(min_confidence).boards(), records, form), opened)

@@ -36,6 +36,10 @@ ArxivUrl = Annotated[str | None, typer.Option(metavar="URL", help="Fetch arxiv:I
 OneRun = Annotated[Path, typer.Argument(metavar="RUN", help="A folder made by `extract`.")]
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders made by `extract`.")]
 AliasFile = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Your own names, directions and dates.")]
+Filter = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Only this name, or names with these words. It may be repeated."),
+]
 ReviewedOnly = Annotated[bool, typer.Option("--reviewed-only", help="Only results that a review has confirmed.")]
 Gold = Annotated[
     Path,

@@ -1,9 +1,9 @@
-"""The user's alias file, which overrides names, directions and what is known of papers."""
+"""The user's aliases, from a file or a dict, which override names, directions and what is known of papers."""
 
 import datetime
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,16 +11,19 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, StringConstraints
 
-from sotakit.catalogue import FIELDS, Field
-from sotakit.definitions import Definition, load_definition, nearest
+from sotakit.definitions import Definition, definition_of, load_definition, nearest
+from sotakit.files import AnyPath
+from sotakit.names import Benchmarks
 from sotakit.names.directions import Direction
-from sotakit.names.identity import KEYS, metric_key
+from sotakit.names.identity import Key, metric_key
 from sotakit.runs import Run
 from sotakit.runs.reviews import stored_decisions
 
 log = logging.getLogger("sotakit")
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+NameOrNone = Annotated[str, StringConstraints(strip_whitespace=True)]  # empty for none
+_KEY_OF = {facet: facet for facet in ("task", "dataset", "metric", "subset", "split", "setting")} | {"system": "model"}
 _in_lower_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
@@ -45,46 +48,88 @@ class PaperFacts(Definition):
     url: Annotated[str | None, BeforeValidator(_url)] = None
 
 
+_NO_FACTS = PaperFacts()
+
+
+def _identity(facet: str) -> Key:
+    return Benchmarks.load().key_of(facet)
+
+
 class Aliases(Definition):
     task: dict[str, Name] = {}  # noqa: RUF012
     dataset: dict[str, Name] = {}  # noqa: RUF012
     metric: dict[str, Name] = {}  # noqa: RUF012
+    system: dict[str, Name] = {}  # noqa: RUF012
+    subset: dict[str, NameOrNone] = {}  # noqa: RUF012
+    split: dict[str, NameOrNone] = {}  # noqa: RUF012
+    setting: dict[str, NameOrNone] = {}  # noqa: RUF012
+    dataset_task: dict[str, Name] = {}  # noqa: RUF012
     direction: dict[str, Annotated[Direction, _in_lower_case]] = {}  # noqa: RUF012
     papers: dict[str, PaperFacts] = {}  # noqa: RUF012
 
     @classmethod
-    def load(cls, path: Path | None, runs: Sequence[Run] = ()) -> "Aliases":
+    def load(cls, given: AnyPath | Mapping[str, Any] | None, runs: Sequence[Run] = ()) -> "Aliases":
         """Warns of what matches nothing in `runs`, since a mistyped name would otherwise go unnoticed."""
-        aliases = load_definition(path, cls) if path else cls()
-        if path and runs and (unmatched := list(aliases._unmatched(runs))):
-            log.warning("%s: %d name(s) match nothing in the runs: %s", path, len(unmatched), "; ".join(unmatched[:5]))
+        if given is None:
+            return cls()
+        if isinstance(given, Mapping):
+            origin, aliases = "aliases", definition_of(given, cls, "aliases", "Correct the dict.")
+        else:
+            origin, aliases = str(given), load_definition(Path(given), cls)
+        if runs and (unmatched := list(aliases._unmatched(runs))):
+            log.warning(
+                "%s: %d name(s) match nothing in the runs: %s", origin, len(unmatched), "; ".join(unmatched[:5])
+            )
         return aliases
 
     def _unmatched(self, runs: Sequence[Run]) -> Iterator[str]:
         named: list[Any] = [result for run in runs for answer in run.answers.values() for result in answer.results]
         named += [decision for run in runs for decision in stored_decisions(run.path)]
-        found = {field: {name for item in named if (name := getattr(item, field))} for field in FIELDS}
-        tables: list[tuple[str, Field, set[str]]] = [(field, field, found[field]) for field in FIELDS]
-        tables.append(("direction", "metric", {self.name("metric", name) for name in found["metric"]}))
-        for table, field, names in tables:
-            key = KEYS[field]
-            keys = set(map(key, names))
-            yield from (f"[{table}] {old}{nearest(old, names)}" for old in getattr(self, table) if key(old) not in keys)
+        tables = {facet: facet for facet in _KEY_OF} | {"dataset_task": "dataset", "direction": "metric"}
+        for table, facet in tables.items():
+            if listed := getattr(self, table):
+                names = {name for item in named if (name := getattr(item, _KEY_OF[facet], None))}
+                if table != facet:
+                    names |= {self.name(facet, name) for name in names}
+                key = _identity(facet)
+                keys = set(map(key, names))
+                yield from (f"[{table}] {old}{nearest(old, names)}" for old in listed if key(old) not in keys)
         papers = {paper for run in runs for paper in run.answers}
         yield from (f"[papers] {paper}{nearest(paper, papers)}" for paper in self.papers if paper not in papers)
 
     @cached_property
-    def _by_key(self) -> dict[tuple[Field, str], str]:
-        return {(f, KEYS[f](old)): new for f in FIELDS for old, new in getattr(self, f).items()}
+    def _by_key(self) -> dict[tuple[str, str], str]:
+        return {(f, _identity(f)(old)): new for f in _KEY_OF for old, new in getattr(self, f).items()}
 
-    def name(self, field: Field, name: str) -> str:
+    @cached_property
+    def chosen_names(self) -> frozenset[str]:
+        return frozenset(self._by_key.values())
+
+    def name(self, facet: str, name: str) -> str:
         """An alias also covers the spellings of its name."""
-        listed: dict[str, str] = getattr(self, field)
-        return listed.get(name) or self._by_key.get((field, KEYS[field](name)), name) if listed else name
+        listed: dict[str, str] = getattr(self, facet)
+        return listed.get(name, self._by_key.get((facet, _identity(facet)(name)), name)) if listed else name
+
+    def stated(self, facet: str, name: str | None) -> str | None:
+        """The same for a name that may be absent, or that an empty alias clears."""
+        return (self.name(facet, name) or None) if name else None
+
+    @cached_property
+    def _tasks(self) -> dict[str, str]:
+        return {_identity("dataset")(self.name("dataset", name)): task for name, task in self.dataset_task.items()}
+
+    def task_of(self, dataset: str) -> str | None:
+        """`dataset` is a name after its alias."""
+        return self._tasks.get(_identity("dataset")(dataset)) if self._tasks else None
 
     def direction_of(self, metric: str) -> Direction | None:
         return next((way for name, way in self.direction.items() if metric_key(name) == metric_key(metric)), None)
 
+    def facts_of(self, paper: str) -> PaperFacts:
+        return self.papers.get(paper, _NO_FACTS)
+
     def renamed(self, record: dict[str, Any]) -> dict[str, Any]:
-        facts = self.papers.get(record["paper"], PaperFacts()).model_dump(exclude_none=True)
-        return record | facts | {field: self.name(field, record[field]) for field in FIELDS}
+        facts = self.facts_of(record["paper"]).model_dump(exclude_none=True)
+        names = {key: self.stated(facet, record[key]) for facet, key in _KEY_OF.items() if getattr(self, facet)}
+        record = record | facts | names
+        return record | {"task": self.task_of(record["dataset"]) or record["task"]}

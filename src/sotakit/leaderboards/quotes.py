@@ -2,123 +2,179 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from sotakit.catalogue import FIELDS
 from sotakit.leaderboards.aliases import Aliases
+from sotakit.leaderboards.rivals import Rivals
 from sotakit.names.directions import Direction, by_arrow
-from sotakit.paper import Cell, Number, Paper, Result, find_numbers
-from sotakit.paper.result_table import Meaning, ResultTable, numbers_of
-from sotakit.runs.findings import Finding, arxiv_facts
+from sotakit.paper import Number, Paper, Reference, Result, find_numbers
+from sotakit.paper.result_table import UNKNOWN
+from sotakit.runs.findings import Finding, arxiv_facts, date_and_link
 
 _DEVELOPMENT = re.compile(r"\b(?:dev|val)(?:elopment|id|idation)?\b", re.IGNORECASE)
 _SPLIT = re.compile(rf"{_DEVELOPMENT.pattern}|test|minival", re.IGNORECASE)
+_MEAN = re.compile(r"(?:average|avg|mean|overall)\.?", re.IGNORECASE)
+_LONGEST_SHORT_TITLE = 48
+
+
+class Conditions(NamedTuple):
+    """Numbers are ranked against each other only where these agree."""
+
+    subset: str | None = None
+    split: str | None = None
+    setting: str | None = None
+
+    @property
+    def stated(self) -> str:
+        return ", ".join(filter(None, self))
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A paper as one run holds it."""
+
+    run: str
+    id: str
+    title: str
+    date: str | None
+    url: str | None
+    authors: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.title or self.id
+
+    @property
+    def short_name(self) -> str:
+        lead = self.name.partition(": ")[0]
+        return lead if len(lead) <= _LONGEST_SHORT_TITLE else lead[:_LONGEST_SHORT_TITLE].rpartition(" ")[0] + " …"
 
 
 @dataclass(slots=True)
 class Quote:
-    names: dict[str, str]
+    """Its names are those that the user's aliases give."""
+
+    source: Source
+    result: Result
+    review: str | None
     number: Number
-    source: dict[str, Any]
-    work_date: str | None  # of the system's own paper
-    work_url: str | None
+    task: str
+    dataset: str
+    metric: str
+    conditions: Conditions
+    system: str | None
+    place: str  # "Table 2", or "the text"
     arrow: Direction | None = None
     bold: Direction | None = None
-    may_be_fraction: bool = True  # nothing in its column is over 1
-    header: str = ""
-    is_doubtful: bool = False
+    largest: float | None = None  # of the numbers that it stands among, if they may all be fractions
+
+    @property
+    def header(self) -> str:
+        return self.result.wording.get("header", "")
+
+    @property
+    def printed(self) -> str:
+        return f"{self.number.text}%" if self.number.percent else self.number.text
+
+    @property
+    def work(self) -> Reference | None:
+        """The work that a baseline cites."""
+        return self.result.cites[0] if self.result.cites and not self.result.own else None
+
+    def to_dict(self) -> dict[str, Any]:
+        source, result = self.source, self.result
+        return {
+            "paper": source.id,
+            "title": source.title,
+            "url": source.url,
+            "date": source.date,
+            "run": source.run,
+            "id": result.id,
+            "score": result.score,
+            "own": result.own,
+            "confidence": result.confidence,
+            "probability": result.probability,
+            "grounding": result.grounding,
+            "review": self.review,
+        }
 
 
-Column = list[tuple[Cell, Number]]
+def date_and_link_of(work: Reference) -> tuple[str | None, str | None]:
+    date, url = arxiv_facts(work.arxiv)
+    return date or (str(work.year) if work.year else None), url or (f"https://doi.org/{work.doi}" if work.doi else None)
 
 
-def _by_bold(column: Column) -> Direction | None:
-    values = [number.value for _, number in column]
-    bold = {number.value for cell, number in column if cell.bold}
-    is_highest, is_lowest = max(values) in bold, min(values) in bold
-    return None if is_highest == is_lowest else "higher" if is_highest else "lower"
+def is_benchmark(dataset: str) -> bool:
+    """A mean over several benchmarks, or a dataset without a name, is another thing in every table."""
+    return dataset != UNKNOWN and not _MEAN.fullmatch(dataset)
 
 
-def _quote(found: Finding, aliases: Aliases) -> Quote:
-    result, record = found.result, aliases.renamed(found.record())
+def _source_of(run: str, paper: Paper, aliases: Aliases) -> Source:
+    (date, url), given = date_and_link(paper), aliases.facts_of(paper.id)
+    return Source(run, paper.id, paper.title, given.date or date, given.url or url, tuple(paper.authors))
+
+
+def _number_of(result: Result) -> Number:
     assert result.evidence is not None
     numbers = find_numbers(result.evidence.text, cell=result.evidence.table is not None)
-    number = (
-        next((number for number in numbers if number.text == result.score), None) or find_numbers(record["score"])[0]
-    )
-    date, url = (record["date"], record["url"]) if result.own else (None, None)
-    for work in result.cites[:1] if not result.own else ():
-        date, url = arxiv_facts(work.arxiv)
-        date, url = date or (str(work.year) if work.year else None), url or (work.doi and f"https://doi.org/{work.doi}")
-    names: dict[str, str] = {field: record[field] for field in FIELDS}
-    header, is_doubtful = result.wording.get("header", ""), result.is_doubtful and not found.review
-    return Quote(names, number, record, date, url, by_arrow(header), None, not number.percent, header, is_doubtful)
+    return next((n for n in numbers if n.text == result.score), None) or find_numbers(str(result.score))[0]
+
+
+def _counts(found: Finding) -> bool:
+    """An LLM's claim on another's row is no result at all."""
+    result = found.result
+    is_misplaced = bool(result.claimed) and not result.own and not found.review
+    return found.is_likely and result.evidence is not None and result.score is not None and not is_misplaced
+
+
+def _quote(found: Finding, source: Source, aliases: Aliases) -> Quote:
+    result = found.result
+    table = result.evidence.table if result.evidence else None
+    place = "the text" if table is None else found.paper.table_name(table)
+    dataset, subset = aliases.name("dataset", result.dataset), aliases.stated("subset", result.subset)
+    if not is_benchmark(dataset):
+        subset = ", ".join(filter(None, (source.short_name, place, subset)))
+    conditions = Conditions(subset, aliases.stated("split", result.split), aliases.stated("setting", result.setting))
+    task, metric = aliases.name("task", result.task), aliases.name("metric", result.metric)
+    system = aliases.stated("system", result.model)
+    return Quote(source, result, found.review, _number_of(result), task, dataset, metric, conditions, system, place)
+
+
+def _read_columns(paper: Paper, quotes: list[Quote]) -> None:
+    columns: dict[object, list[Quote]] = defaultdict(list)
+    for quote in quotes:
+        columns[quote.result.column, quote.header, quote.conditions].append(quote)
+    rivals = Rivals(paper)
+    for column in columns.values():
+        header = column[0].header
+        among = rivals.of([(quote.result, quote.number) for quote in column])
+        arrow, bold, largest = by_arrow(header), among.direction_by_bold, among.largest_fraction(header)
+        for quote in column:
+            quote.arrow, quote.bold, quote.largest = arrow, bold, largest
 
 
 def _keep_splits_apart(quotes: list[Quote]) -> None:
-    """Where a paper gives one benchmark a dev column and another, its name alone would put both on one board."""
-    tested = [dict(quote.names) for quote in quotes if quote.header and not _DEVELOPMENT.search(quote.header)]
+    """Where a paper gives one benchmark a dev column and another, and no label tells them apart, the header does."""
+    developed = {header: split for header in {q.header for q in quotes} if (split := _DEVELOPMENT.search(header))}
+    if not developed:
+        return
+    tested = {(q.dataset, q.metric, q.conditions) for q in quotes if q.header and q.header not in developed}
     for quote in quotes:
-        stated = f"{quote.names['dataset']} {quote.names['metric']} {quote.source['split']}"
-        is_named = _SPLIT.search(stated) or quote.source["review"] == "edited"
-        if (split := _DEVELOPMENT.search(quote.header)) and quote.names in tested and not is_named:
-            quote.names["dataset"] += f" ({split[0].lower()[:3]})"
+        if quote.header in developed and (quote.dataset, quote.metric, quote.conditions) in tested:
+            is_named = quote.conditions.split or _SPLIT.search(f"{quote.dataset} {quote.metric}")
+            if not is_named and quote.review != "edited":
+                quote.conditions = quote.conditions._replace(split=developed[quote.header][0].lower()[:3])
 
 
-class _Columns:
-    """The numbers that each score competes with: by the table's stored labels, or else those in its printed line."""
-
-    def __init__(self, paper: Paper, labelled: list[ResultTable]) -> None:
-        self.paper = paper
-        self._labelled: dict[tuple[int, str], Column] = {}
-        for table in labelled:
-            columns: dict[Meaning, Column] = defaultdict(list)
-            for _, cell, number, meaning in table.scores(paper.tables[table.table]):
-                column = columns[replace(meaning, system=None, role="baseline")]
-                column.append((cell, number))
-                self._labelled[cell.start, number.text] = column
-
-    def of(self, result: Result) -> Column:
-        place = result.evidence
-        if place is None or place.table is None:
-            return []
-        if column := self._labelled.get((place.start, str(result.score))):
-            return column
-        table, header = self.paper.tables[place.table], result.wording.get("header", "")
-        labels = [cell.text for cell in table.cells if cell.row == place.row and any(map(str.isalpha, cell.text))]
-        is_transposed = any(header.endswith(label) for label in labels)
-        line = [
-            (position, cell, number)
-            for position, cell, number in numbers_of(table)
-            if not cell.header and (cell.row == place.row if is_transposed else cell.col == place.col)
-        ]
-        parts = [at.part for at, cell, number in line if (cell.start, number.text) == (place.start, result.score)]
-        return [(cell, number) for at, cell, number in line if at.part in parts[:1]]
-
-
-def _of_paper(findings: list[Finding], aliases: Aliases) -> list[Quote]:
-    paper, quotes = findings[0].paper, [_quote(found, aliases) for found in findings]
-    columns = _Columns(paper, findings[0].run.answers[paper.id].tables)
-    for found, quote in zip(findings, quotes, strict=True):
-        if column := columns.of(found.result):
-            quote.bold = _by_bold(column)
-            quote.may_be_fraction &= "%" not in quote.header or all(number.decimals > 2 for _, number in column)
-            quote.may_be_fraction &= all(abs(number.value) <= 1 for _, number in column)
+def quotes_of(findings: Sequence[Finding], aliases: Aliases) -> list[Quote]:
+    """Of one paper's findings, those that are likely and have a score."""
+    if not findings:
+        return []
+    paper = findings[0].paper
+    source = _source_of(str(findings[0].run.path), paper, aliases)
+    quotes = [_quote(found, source, aliases) for found in findings if _counts(found)]
     _keep_splits_apart(quotes)
+    _read_columns(paper, quotes)
     return quotes
-
-
-def quotes_of(findings: Iterable[Finding], aliases: Aliases) -> Iterator[Quote]:
-    """Of the findings that are likely and have a score. An LLM's claim on another's row is no result at all."""
-
-    def counts(found: Finding) -> bool:
-        result = found.result
-        is_misplaced = bool(result.claimed) and not result.own and not found.review
-        return found.is_likely and result.evidence is not None and not is_misplaced
-
-    for _, grouped in groupby(filter(counts, findings), key=lambda found: (found.run.path, found.paper.id)):
-        listed = list(grouped)
-        yield from _of_paper(listed, aliases)

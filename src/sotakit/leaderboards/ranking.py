@@ -1,163 +1,105 @@
-"""One ranked board for each task, dataset and metric, and within those for each subset, split and setting."""
+"""A board: the rows of one benchmark and metric under one subset, split and setting, in their order."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from sotakit.catalogue import FIELDS
-from sotakit.catalogue.words import words
 from sotakit.leaderboards.aliases import Aliases
-from sotakit.leaderboards.quotes import Quote
-from sotakit.leaderboards.scale import on_one_scale, outliers
-from sotakit.names import Benchmarks, identity
-from sotakit.names.directions import by_arrow, by_name
+from sotakit.leaderboards.doubts import doubt, impossibility
+from sotakit.leaderboards.quotes import Conditions, Quote
+from sotakit.leaderboards.rows import Row, last_digit
+from sotakit.leaderboards.scale import outliers
+from sotakit.leaderboards.systems import SystemKey, system_key
+from sotakit.names import Benchmarks
+from sotakit.names.directions import Direction, by_arrow, by_name
 
-Board = dict[str, Any]
-QUALIFIERS = ("subset", "split", "setting")
-_NO_NAME = re.compile(
-    r"(?i)(?:ours?|proposed|baselines?|full|final|best|base|single|ensemble|w/o?|with(?:out)?)\b|[-–−+]|$"
-)
-_REVIEWS = (None, "accepted", "added", "edited")
-_OF_A_SOURCE = (
-    "paper",
-    "title",
-    "url",
-    "date",
-    "run",
-    "id",
-    "score",
-    "own",
-    "confidence",
-    "grounding",
-    "review",
-    "probability",
-)
+Board = dict[str, Any]  # a ranking as `sotakit.boards` returns it
 
 
-def _last_digit(quote: Quote, scaled: float) -> float:
-    """What the last printed digit is worth on the board's scale."""
-    return float(10.0**-quote.number.decimals * abs(scaled / (quote.number.value or 1) or 1))
+@dataclass(frozen=True, slots=True, eq=False)
+class Metric:
+    """A column of a benchmark's page."""
+
+    name: str
+    direction: Direction | None
+    direction_from: str | None
+
+    @classmethod
+    def of(cls, name: str, dataset: str, quotes: list[Quote], aliases: Aliases, known: Benchmarks) -> "Metric":
+        def voted(sign: str) -> Direction | None:
+            votes = Counter(d for _, d in {(q.source.id, getattr(q, sign)) for q in quotes} if d).most_common()
+            return votes[0][0] if votes and (len(votes) == 1 or votes[0][1] >= 2 * votes[1][1]) else None
+
+        named, arrows = by_name(name), voted("arrow")
+        # One paper's arrow does not turn a known metric round for all the others.
+        if named and len({q.source.id for q in quotes if q.arrow == arrows}) * 2 <= len({q.source.id for q in quotes}):
+            arrows = None
+        signs = {"aliases": aliases.direction_of(name), "benchmarks": known.users_direction(dataset, name)}
+        signs |= {"arrows": by_arrow(name) or arrows, "catalogue": known.direction(dataset, name)}
+        direction, sign = next(((way, sign) for sign, way in signs.items() if way), (voted("bold"), "bold"))
+        return cls(name, direction, sign if direction else None)
 
 
-@dataclass(slots=True)
-class _Row:
-    """The quotes of one system that agree, to the digits that each prints."""
+@dataclass(frozen=True, slots=True, eq=False)
+class Ranking:
+    """The ranked rows come first, and then those in doubt."""
 
-    quotes: list[Quote] = field(default_factory=list)
-    values: list[float] = field(default_factory=list)
-
-    def agrees(self, quote: Quote, value: float) -> bool:
-        is_new_paper = all(other.source["paper"] != quote.source["paper"] for other in self.quotes)
-        tolerance = (
-            max(_last_digit(quote, value), _last_digit(self.quotes[0], self.values[0])) / 2 if is_new_paper else 0
-        )
-        is_known = any(
-            other.source["id"] == quote.source["id"] and other.number == quote.number for other in self.quotes
-        )
-        return is_known or abs(value - self.values[0]) <= tolerance + 1e-9
+    metric: Metric
+    conditions: Conditions
+    rows: list[Row]
+    papers: int
 
     @property
-    def papers(self) -> set[str]:
-        return {quote.source["paper"] for quote in self.quotes}
+    def ranked(self) -> int:
+        return sum(row.rank is not None for row in self.rows)
+
+    def to_dict(self, task: str, dataset: str) -> Board:
+        metric, rows = self.metric, [row.to_dict() for row in self.rows]
+        about = {"direction": metric.direction, "direction_from": metric.direction_from, "papers": self.papers}
+        names = {"task": task, "dataset": dataset, "metric": metric.name}
+        return {**names, **self.conditions._asdict(), **about, "rows": rows}
 
 
-def system_key(model: str | None, paper: str) -> tuple[str, ...]:
-    """`Ours` or `baseline` is another system in every paper."""
-    name = identity.system_key(model or "")
-    return (name, paper) if _NO_NAME.match(model or "") else (name,)
+def _rows_of(scaled: list[tuple[Quote, float]], names: Mapping[SystemKey, str]) -> list[Row]:
+    stepped = [(quote, value, last_digit(quote, value)) for quote, value in scaled]
+    stepped.sort(key=lambda item: (not item[0].result.own, not item[0].review, item[2]))
+    systems: dict[SystemKey, list[Row]] = defaultdict(list)
+    for quote, value, step in stepped:
+        key = system_key(quote.system, quote.source.id)
+        if row := next((row for row in systems[key] if row.agrees(quote, value, step)), None):
+            row.add(quote)
+        else:
+            systems[key].append(Row(key, names[key], value, step, [quote], {quote.source.id: quote.source}))
+    for rows in (rows for rows in systems.values() if len(rows) > 1):
+        for row in rows:
+            # Two papers may each have a system of one name; they disagree only if one of them quotes it.
+            row.conflicts = [r for r in rows if r.papers.keys().isdisjoint(row.papers) and not (row.own and r.own)]
+    return [row for rows in systems.values() for row in rows]
 
 
-def _direction(
-    quotes: list[Quote], dataset: str, metric: str, aliases: Aliases, benchmarks: Benchmarks
-) -> tuple[str | None, str | None]:
-    def voted(sign: str) -> str | None:
-        votes = Counter(d for _, d in {(q.source["paper"], getattr(q, sign)) for q in quotes} if d).most_common()
-        return votes[0][0] if votes and (len(votes) == 1 or votes[0][1] >= 2 * votes[1][1]) else None
-
-    signs = {"aliases": aliases.direction_of(metric), "benchmarks": benchmarks.users_direction(dataset, metric)}
-    signs |= {"arrows": by_arrow(metric) or voted("arrow"), "catalogue": by_name(metric), "bold": voted("bold")}
-    return next(((direction, sign) for sign, direction in signs.items() if direction), (None, None))
+def _judge(row: Row, metric: Metric) -> None:
+    if reason := impossibility(metric.name, row.value):
+        row.impossible, row.doubt = True, reason
+        return
+    direction = None if metric.direction_from in ("aliases", "benchmarks") else metric.direction
+    reasons = [doubt(quote, direction, is_outlier=row.outlier) for quote in row.quotes]
+    row.doubt = reasons[0] if all(reasons) else None
 
 
-def _described(row: _Row, rivals: list[_Row]) -> dict[str, Any]:
-    lead, sources = row.quotes[0], {(q.source["paper"], q.source["id"]): q.source for q in reversed(row.quotes)}
-    # Two papers may each have a system of one name; they disagree only if one of them quotes it.
-    others = [
-        r for r in rivals if r.papers.isdisjoint(row.papers) and not (lead.source["own"] and r.quotes[0].source["own"])
-    ]
-    return {
-        "model": lead.source["model"],
-        "score": lead.number.text + "%" * lead.number.percent,
-        "value": row.values[0],
-        "own": lead.source["own"],
-        "cites": next(
-            (quote.source["cites"] for quote in row.quotes if not lead.source["own"] and quote.source["cites"]), None
-        ),
-        "date": next((quote.work_date for quote in row.quotes if quote.work_date), None),
-        "url": next((quote.work_url for quote in row.quotes if quote.work_url), None),
-        "review": max((quote.source["review"] for quote in row.quotes), key=_REVIEWS.index),
-        "doubtful": all(quote.is_doubtful for quote in row.quotes),
-        "conflicts": [{"score": r.quotes[0].number.text, "papers": sorted(r.papers)} for r in others],
-        "sources": [{name: source[name] for name in _OF_A_SOURCE} for source in reversed(sources.values())],
-    }
-
-
-def _board(quotes: list[Quote], aliases: Aliases, benchmarks: Benchmarks) -> Board:
-    preferred = {name for field in FIELDS for name in getattr(aliases, field).values()}
-    uses = {field: Counter(quote.names[field] for quote in quotes) for field in FIELDS}
-    names = {field: max(sorted(uses[field]), key=lambda n: (n in preferred, uses[field][n])) for field in FIELDS}
-    direction, sign = _direction(quotes, names["dataset"], names["metric"], aliases, benchmarks)
-    systems: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
-    scaled = list(zip(quotes, on_one_scale(quotes, names["metric"]), strict=True))
-    scaled.sort(key=lambda pair: (not pair[0].source["own"], not pair[0].source["review"], _last_digit(*pair)))
-    for quote, value in scaled:
-        known = systems[system_key(quote.source["model"], quote.source["paper"])]
-        if not (row := next((row for row in known if row.agrees(quote, value)), None)):
-            known.append(row := _Row())
-        row.quotes.append(quote)
-        row.values.append(value)
-    rows = [_described(row, rivals) for rivals in systems.values() for row in rivals]
-    rows.sort(
-        key=lambda row: (row["value"] * (1 if direction == "lower" else -1), row["date"] or "9", row["model"] or "")
-    )
+def ranking_of(
+    scaled: list[tuple[Quote, float]], metric: Metric, conditions: Conditions, names: Mapping[SystemKey, str]
+) -> Ranking:
+    """`scaled` has each quote with its value on the metric's scale."""
+    rows = _rows_of(scaled, names)
+    for row, is_outlier in zip(rows, outliers([row.value for row in rows]), strict=True):
+        row.outlier = is_outlier
+        row.find_date()
+        _judge(row, metric)
+    sign = 1 if metric.direction == "lower" else -1
+    rows.sort(key=lambda row: (row.impossible, row.doubt is not None, sign * row.value, row.date or "9", row.name))
     ranks: dict[float, int] = {}
-    for place, (listed, is_outlier) in enumerate(zip(rows, outliers([row["value"] for row in rows]), strict=True), 1):
-        listed |= {"rank": ranks.setdefault(listed["value"], place) if direction else None, "outlier": is_outlier}
-    about = {"direction": direction, "direction_from": sign, "papers": len({q.source["paper"] for q in quotes})}
-    stated = {facet: Counter(q.source[facet] for q in quotes).most_common(1)[0][0] for facet in QUALIFIERS}
-    return {str(field): name for field, name in names.items()} | {**stated, **about, "rows": rows}
-
-
-def _phrase(name: str) -> str:
-    return f" {' '.join(words(name.replace('+', ' plus ')))} "
-
-
-def _passes(names: set[str], wanted: str, keys: identity.Key) -> bool:
-    """By spelling variant, or as whole words of a longer name: CIFAR-10 finds no CIFAR-100."""
-    return any(keys(name) == keys(wanted) or _phrase(wanted) in _phrase(name) for name in names)
-
-
-def boards_of(
-    quotes: Iterable[Quote], aliases: Aliases, filters: dict[str, str | None], benchmarks: Benchmarks | None = None
-) -> list[Board]:
-    """Those of most papers first."""
-    quotes = list(quotes)
-    benchmarks = benchmarks or Benchmarks.load()
-    key_of = benchmarks.key_of
-    keys = {field: identity.with_acronyms(key_of(field), (quote.names[field] for quote in quotes)) for field in FIELDS}
-    known = {field: {name: keys[field](name) for name in {q.names[field] for q in quotes}} for field in FIELDS}
-    grouped: dict[tuple[str, ...], list[Quote]] = defaultdict(list)
-    for quote in quotes:
-        qualifiers = (key_of(facet)(quote.source[facet] or "") for facet in QUALIFIERS)
-        grouped[*(known[field][quote.names[field]] for field in FIELDS), *qualifiers].append(quote)
-    wanted = {field: aliases.name(field, name) for field in FIELDS if (name := filters.get(field))}
-    boards = [
-        _board(group, aliases, benchmarks)
-        for group in grouped.values()
-        if all(_passes({quote.names[field] for quote in group}, name, keys[field]) for field, name in wanted.items())
-    ]
-    return sorted(
-        boards, key=lambda board: (-board["papers"], *(board[facet] or "" for facet in (*FIELDS, *QUALIFIERS)))
-    )
+    for place, row in enumerate(rows, 1):
+        if metric.direction and row.doubt is None:
+            row.rank = ranks.setdefault(row.value, place)
+    return Ranking(metric, conditions, rows, len({quote.source.id for quote, _ in scaled}))

@@ -14,8 +14,8 @@ _FAR = 5  # robust standard deviations
 _FEWEST = 3
 
 
-def _nearest(value: float, factors: tuple[float, ...], usual: float) -> float:
-    return value * min(factors, key=lambda factor: abs(math.log((abs(value) * factor + 1e-12) / (usual + 1e-12))))
+def _factor(value: float, factors: tuple[float, ...], usual: float) -> float:
+    return min(factors, key=lambda factor: abs(math.log((abs(value) * factor + 1e-12) / (usual + 1e-12))))
 
 
 def on_one_scale(quotes: list[Quote], metric: str) -> list[float]:
@@ -23,15 +23,16 @@ def on_one_scale(quotes: list[Quote], metric: str) -> list[float]:
     values = [quote.number.full_value for quote in quotes]
     if with_unit := [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.number.unit]:
         factors = [(1,) if quote.number.unit else (1, 1e6, 1e9) for quote in quotes]
-        return [_nearest(value, allowed, median(with_unit)) for value, allowed in zip(values, factors, strict=True)]
-    is_fraction = [abs(value) <= 1 and quote.may_be_fraction for value, quote in zip(values, quotes, strict=True)]
-    percents = [abs(value) for value, flag in zip(values, is_fraction, strict=True) if not flag]
-    if not percents or median(percents) > 100 or _HAS_A_UNIT.search(metric):
+        usual = median(with_unit)
+        return [value * _factor(value, allowed, usual) for value, allowed in zip(values, factors, strict=True)]
+    percents = [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.largest is None]
+    if not percents or (usual := median(percents)) > 100 or _HAS_A_UNIT.search(metric):
         return values
-    scaled = (
-        _nearest(v, (1, 100), median(percents)) if flag else v for v, flag in zip(values, is_fraction, strict=True)
-    )
-    return [round(value, 10) for value in scaled]
+    # A table's column is scaled as a whole, so that its order holds.
+    return [
+        value if quote.largest is None else round(value * _factor(quote.largest, (1, 100), usual), 10)
+        for value, quote in zip(values, quotes, strict=True)
+    ]
 
 
 def outliers(values: list[float]) -> list[bool]:

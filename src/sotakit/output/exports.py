@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.leaderboards.ranking import Board, system_key
+from sotakit.leaderboards.ranking import Board
+from sotakit.leaderboards.systems import system_key
 from sotakit.output.board_tables import board_table, dataset_of
 from sotakit.output.tables import Table, csv_text, latex, markdown
 from sotakit.runs.findings import COLUMNS
@@ -40,7 +41,7 @@ def flat_text(records: list[Record], form: str) -> str:
 def _in_parts(table: Table) -> list[Table]:
     """A LaTeX float cannot run over a page."""
     parts = [table.rows[start : start + _ROWS_A_FLOAT] for start in range(0, len(table.rows), _ROWS_A_FLOAT)]
-    titles = [table.title + " (continued)" * bool(number) for number in range(len(parts))]
+    titles = [f"{table.title} (continued)" if number else table.title for number in range(len(parts))]
     return [
         Table(title, table.headers, rows, table.note, table.labels) for title, rows in zip(titles, parts, strict=True)
     ]
@@ -60,6 +61,8 @@ def document_text(boards: list[Board], records: list[Record], form: str) -> str:
 def _add_rows(sota: Record, board: Board, known: dict[tuple[Any, ...], Record]) -> None:
     sota["metrics"].append(board["metric"])
     for row in board["rows"]:
+        if row.get("doubtful"):  # this form ranks every row, and has no place for a mark
+            continue
         source = row["sources"][0]
         name = row["model"] or source["title"] or source["paper"]
         identity = board["task"], dataset_of(board), source["paper"], *system_key(row["model"], source["paper"])

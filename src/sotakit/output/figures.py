@@ -36,3 +36,7 @@ def percent(value: float | None) -> str:
 
 def dollars(cost: float | None, unknown: str = UNKNOWN) -> str:
     return unknown if cost is None else f"${cost:,.4f}" if cost < 1 else f"${cost:,.2f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
