@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from conftest import EXAMPLES, TAGGER_PAPER, lines, only, write
+from conftest import EXAMPLES, TAGGER_PAPER, generated_papers, lines, only, read_off, write
 from fake_server import results, row
 from publishing import decide, ner_paper, on, run_of
 from rich.console import Console
@@ -147,3 +147,19 @@ def test_a_decision_on_a_tuples_id_applies_to_its_cell(tmp_path):
     review.write_text(review.read_text().replace(result.id, result_id("a", *result.listed_as.values(), "93.4")))
     assert result.id not in review.read_text()
     assert [record for record in run.records() if record["score"]] == []
+
+
+def test_a_format_1_run_of_a_tuple_prompt_is_resumed(server, prompted, tmp_path):
+    server.reply = read_off
+    folder = generated_papers(tmp_path / "papers", 2)
+    run = prompted(folder / "p000.tex", "run")
+    (line,) = lines(run)
+    del line["tables"]
+    new_keys = NEW_KEYS | {"catalogue_names"}
+    line["results"] = [{key: value for key, value in r.items() if key not in new_keys} for r in line["results"]]
+    write(
+        run.path, {"results.jsonl": json.dumps(line) + "\n", "run.json": json.dumps(run.info | {"format_version": 1})}
+    )
+    resumed = prompted(folder, "run")
+    assert (lines(resumed)[0], len(server.calls)) == (line, 2)
+    assert [(record["likely"], bool(record["listed_as"])) for record in resumed.records()] == [(True, True)] * 2

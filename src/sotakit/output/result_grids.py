@@ -67,7 +67,7 @@ def _split(whole: Table, width: int, last: int) -> list[Table]:
         if groups[-1] and sum(widths[other] for other in groups[-1]) + widths[place] > room:
             groups.append([])
         groups[-1].append(place)
-    parts = []
+    parts: list[Table] = []
     for group in groups:
         kept = labels + group + ending
         rows = [[row[place] for place in kept] for row in whole.rows if any(row[place] for place in group)]
