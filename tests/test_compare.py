@@ -10,6 +10,7 @@ from fake_server import error, paper_of, results, row
 import sotakit
 from sotakit import SotakitError
 from sotakit.readers.annotations import Entry, write_annotation
+from sotakit.readers.converted import standing_of
 
 
 @pytest.fixture
@@ -119,6 +120,7 @@ def test_every_format_keeps_a_hostile_name_as_text(good_and_bad, folder, tmp_pat
     assert name[:-4] in page.text
     assert "by context and prompt" in page.text
     assert command("compare", *runs, "--gold", folder, "--format", "markdown").stdout == texts["md"]
+    assert standing_of("c.md", lambda count: files["md"].read_bytes()[:count]) is None  # it is not taken for a paper
 
 
 @pytest.mark.parametrize(

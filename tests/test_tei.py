@@ -144,7 +144,7 @@ def test_people_are_shown_the_printed_number_and_the_stated_date_and_link(tmp_pa
     caption = "F1 of named entity recognition on the CoNLL 2003 test set."
     table = figure("Model|F1", "BiLSTM|90.1", "BERT|92.4", "Ours|93.5", description=caption).replace("1:", "7:")
     file = write(tmp_path, {"p.xml": wrap(table).replace("</fileDesc>", header)}) / "p.xml"
-    assert "table 7, row" in " ".join(command("extract", file, "--out", tmp_path / "run", "--all").stdout.split())
+    assert "Table 7: F1 of" in " ".join(command("extract", file, "--out", tmp_path / "run", "--all").stdout.split())
     record = Run(tmp_path / "run").records()[0]
     assert [record[key] for key in ("table", "table_number", "date")] == [0, "7", "2024-02-03"]
     assert record["url"] == "https://doi.org/10.1000/toy.7"

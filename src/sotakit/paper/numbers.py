@@ -5,9 +5,9 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Role = Literal["value", "spread", "change"]
+Role = Literal["value", "spread", "change", "bound"]
 
-MINUS_SIGNS = "-−–‐‑‒﹣－"
+MINUS_SIGNS = "-−–‐‑‒﹣－˗➖"
 _SIGN = f"[+{re.escape(MINUS_SIGNS)}]"
 _NARROW_SPACES = "\u00a0\u2005\u2006\u2007\u2008\u2009\u200a\u202f"
 _NARROW_SPACE = f"[{_NARROW_SPACES}]"
@@ -15,8 +15,8 @@ _RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _POWER_OF_TEN = rf"10(?:\ ?\^\ ?{_SIGN}?\d{{1,2}}(?!\d|\.\d)|[⁻⁺]?[{_RAISED_DIGITS}]{{1,2}})"
 _NUMBER = re.compile(
     rf"""
-    (?=[\d.]|{_SIGN})
-    (?:(?<![\w)\]%.\-−–+])(?<!\+/)(?P<sign>{_SIGN}))?
+    (?=[\d.—]|{_SIGN})
+    (?:(?<![\w)\]%.\-−–+])(?<!\+/)(?P<sign>{_SIGN}|^—))?
     (?<![^\W_])(?<!\d[.,])(?<!(?<!\.)\.)
     (?:
         {_POWER_OF_TEN}
@@ -48,6 +48,8 @@ _DIGIT_GROUPS = re.compile(
       | \d{{1,20}}\.(?:\d{{3}}{_NARROW_SPACE}){{1,6}}\d{{1,3}}(?!\d|\.\d) )""",
     re.VERBOSE,
 )
+LINE_BREAK = "\u2028"  # what a reader writes where a line of a cell ends in a digit
+_GROUPS_ON_TWO_LINES = re.compile(rf"(?<![\w.,])(\d{{1,3}}) ?{LINE_BREAK}\s*(?=\d{{3}}(?!\d))")
 # A PDF and most converters keep no difference between a thin space and a plain one. A cell's start leaves less doubt.
 _SPACED_START = re.compile(
     rf"""[(*†‡~∼≈<>]?
@@ -68,10 +70,12 @@ _NOTE_MARK = re.compile(
 )
 _LOWERED_SPREAD = re.compile(r" ?%? ?±? ?₍?([₀-₉]*\.?[₀-₉]+)")
 _AS_TYPED = str.maketrans(
-    _RAISED_DIGITS + "⁺⁻E" + MINUS_SIGNS, "0123456789+-e" + "-" * len(MINUS_SIGNS), "'’^"
+    _RAISED_DIGITS + "⁺⁻E—" + MINUS_SIGNS, "0123456789+-e-" + "-" * len(MINUS_SIGNS), "'’^"
 )  # fmt: skip
 _POWER = re.compile(rf"(?:[×·⋅∙x*]\ ?|^(?P<alone>{_SIGN}?))10\ ?(?=[\^⁻⁺{_RAISED_DIGITS}\-−–])")
 _SPREAD_BEFORE = re.compile(r"(?:±|\+/?[-−]|∓|_)\s?[({]?$")
+_BOUND = rf"{_SIGN}?(?:\d{{1,20}}(?:\.\d{{1,20}})?|\.\d{{1,20}})"
+_INTERVAL = re.compile(rf"[ %*†‡§]{{0,4}}[(\[](?P<low>{_BOUND})%? ?(?:[,;~–-]|to) ?(?P<high>{_BOUND})%?[)\]]", re.ASCII)
 _CHANGE_BEFORE = re.compile(r"[↑↓▲▼△▽Δ]\s?$")
 _IN_NAME_BEFORE = re.compile(r"(?:[^\W\d_][-–_@.]|[@^#]|\^[-−–+]|[^\W\d_])$")
 _IN_NAME_AFTER = re.compile(r"-?[^\W\d_]")
@@ -121,7 +125,12 @@ def _plain(text: str) -> str:
 
 
 def join_digit_groups(text: str) -> str:
-    """`50 254`, set with a thin or no-break space, as `50254`. Call it before white space is made plain."""
+    """`50 254`, set with a thin or no-break space, as `50254`. Call it before white space is made plain.
+
+    Two numbers on two lines get a semicolon between them, since with a space alone they would read as one.
+    """
+    if LINE_BREAK in text:
+        text = _GROUPS_ON_TWO_LINES.sub(r"\1; ", text)
     for space in _NARROW_SPACES:
         if space in text:
             return _DIGIT_GROUPS.sub(lambda groups: "".join(groups[0].split()), text)
@@ -160,7 +169,7 @@ def _role(text: str, number: Number, earlier: Number | None, cell: bool) -> Role
         return "spread"
     if earlier is None or number.start - earlier.end > 6:
         return "change" if number.text[0] == "+" else "value"
-    gap = text[earlier.end : number.start].strip("% *†‡§_^{")
+    gap = text[earlier.end : number.start].strip("% *†‡§_^{").replace("[", "(")
     signed = number.text[0] in MINUS_SIGNS + "+" or gap.endswith(("+", *MINUS_SIGNS))
     arrow = _CHANGE_BEFORE.search(before) or _CHANGE_BEFORE.match(text[number.end : number.end + 3].strip("% )"))
     if gap.strip(" ↑↓▲▼△▽Δ+" + MINUS_SIGNS) in ("", "(") and (arrow or (signed and (cell or "(" in gap))):
@@ -168,7 +177,17 @@ def _role(text: str, number: Number, earlier: Number | None, cell: bool) -> Role
     # Converters lose the ± sign, or leave a question mark for it.
     if gap in (("", "?", "(", "(?") if cell else ("", "?")) and abs(number.value) < abs(earlier.value) * 0.2:
         return "spread"
+    if cell and gap == "(" and earlier.value < 0 < number.value and number.decimals == earlier.decimals > 0:
+        return "spread"
     return "change" if number.text[0] == "+" else "value"
+
+
+def _interval_end(text: str, number: Number) -> int:
+    """Where the interval around a number ends, as in `55.0 [53.2, 56.8]`; 0 if none follows it."""
+    interval = _INTERVAL.match(text, number.end)
+    if interval and float(_plain(interval["low"])) <= number.value <= float(_plain(interval["high"])):
+        return interval.end()
+    return 0
 
 
 def find_numbers(text: str, *, cell: bool = False) -> list[Number]:
@@ -180,6 +199,7 @@ def find_numbers(text: str, *, cell: bool = False) -> list[Number]:
     if cell and " " in text:
         masked = _closed_up(masked)
     numbers: list[Number] = []
+    interval_end = 0
     for match in _NUMBER.finditer(masked):
         start = match.start()
         if match["sign"] and text[start] == " ":  # a spaced sign, which was moved up to its digits
@@ -192,7 +212,11 @@ def find_numbers(text: str, *, cell: bool = False) -> list[Number]:
         unit = match["unit"] or ""
         value = float(_plain(text[start : end - len(unit)]))
         number = Number(text[start:end], value, start, end, "value", bool(match["percent"]), unit.strip())
-        role = _role(masked, number, numbers[-1] if numbers else None, cell)
+        if start < interval_end:
+            role: Role = "bound"
+        else:
+            role = _role(masked, number, numbers[-1] if numbers else None, cell)
+            interval_end = _interval_end(masked, number) if cell else 0
         numbers.append(number if role == "value" else number._replace(role=role))
     return numbers
 

@@ -18,7 +18,9 @@ from sotakit.readers.citations import link_citations
 _OPEN, _MIDDLE, _CLOSE = "\ue000", "\ue001", "\ue002"
 MARK = re.compile(f"{_OPEN}([crb])([^{_OPEN}-{_CLOSE}]*){_MIDDLE}([^{_OPEN}-{_CLOSE}]*){_CLOSE}")
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
-_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ue000-\ue01f]")
+_NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ue000-\ue01f]")
+_WIDE_OR_BOLD_DIGITS = re.compile("[０-９𝟎-𝟿](?:[．，]?[０-９𝟎-𝟿])*")
+_STRUCK_OUT = re.compile(".[\u0335\u0336]")
 _ASCII_CONTROLS = bytes(code for code in range(128) if _NOT_TEXT.match(chr(code)))
 _ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f]{1,500}")
@@ -26,11 +28,16 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 
 def printable(text: str) -> str:
-    """Source text without control characters, and without the private-use ones that readers use as marks."""
+    """Source text without control characters, and without the private-use ones that readers use as marks.
+
+    Digits get their plain form, and characters with a stroke through them are left out.
+    """
     text = _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
     if text.isascii():  # many times faster than the pattern, on a whole source
         return text.encode().translate(None, _ASCII_CONTROLS).decode()
-    return _NOT_TEXT.sub("", text)
+    if "\u0335" in text or "\u0336" in text:
+        text = _STRUCK_OUT.sub("", text)
+    return _WIDE_OR_BOLD_DIGITS.sub(lambda digits: unicodedata.normalize("NFKC", digits[0]), _NOT_TEXT.sub("", text))
 
 
 def citation_mark(key: str, shown: str = "") -> str:
@@ -40,6 +47,18 @@ def citation_mark(key: str, shown: str = "") -> str:
 
 def reference_mark(label: str, shown: str = "") -> str:
     return f"{_OPEN}r{label}{_MIDDLE}{shown}{_CLOSE}"
+
+
+def script_text(text: str, before: str, *, raised: bool) -> str:
+    """A superscript or subscript as it is written after `before`. AP with a lowered 50 becomes AP50, but a script
+    never fuses with a number.
+    """
+    is_number = text.removeprefix(".")[:1].isdigit()
+    if raised:
+        is_power = text.startswith(("-", "−", "+")) and before.endswith("10")
+        return "^" + text if is_number or is_power or text[:1].isalpha() else text
+    is_parted = not before[-1:].isalpha() if is_number else text[:1].isalpha()
+    return "_" + text if is_parted else text
 
 
 def squeeze(text: str) -> str:

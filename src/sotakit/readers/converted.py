@@ -21,6 +21,12 @@ _TABLE = re.compile(r"-:? *\| *:?-|<table[\s>]|\\begin\{tabular", re.IGNORECASE)
 _ABSTRACT = re.compile(r"^[#* ]*abstract\b|\\begin\{abstract\}", re.IGNORECASE | re.MULTILINE)
 _DOCLING_BODY = re.compile(r'\s*\{\s*"body"\s*:.{0,100}"#/', re.DOTALL)  # with sorted keys, its schema is named late
 _OWN_PAGE = b"content=\"default-src 'none'; style-src 'unsafe-inline'"  # a report or a board, saved among the papers
+# How an export, a comparison and a survey table begin. Someone's own results may be laid out alike, so words count.
+_OWN_TABLE = re.compile(
+    r"## .*\n\n\| # \| Model \| Paper \| Notes \| Score \|\n|## Results whose score was not found\n"
+    r"|(?:[^#\n].*\n\n){0,5}## Scores on [\d,]+ of the gold's [\d,]+ papers\n"
+    r"|Results on .*, as the papers under Source print them\."
+)
 _ASSET_FOLDER = re.compile(r"(.+)(?:[_.]files?|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|-filer|_pliki)")
 _MINERU_PDF = re.compile(r"(.+)_(?:origin|layout|spans?|model)\.pdf")
 MINERU_FOLDER = re.compile(r"(?:hybrid_)?(?:auto|ocr|txt|vlm)")  # NAME/auto/NAME.md
@@ -55,6 +61,8 @@ def standing_of(name: str, start: Callable[[int], bytes]) -> Standing | None:
     if not MARKDOWN.is_named_by(name):
         return None if _OWN_PAGE in start(HEAD_BYTES) else Standing.CONVERTED
     text = decode(start(_ENOUGH_BYTES))
+    if _OWN_TABLE.match(text):
+        return None
     return Standing.CONVERTED if _TABLE.search(text) or _ABSTRACT.search(text) else Standing.DOUBTFUL
 
 

@@ -7,8 +7,10 @@ from sotakit.paper import Cell, Table
 from sotakit.readers import byline, floats, limits
 from sotakit.readers.builder import Draft, Heading, printable, squeeze
 from sotakit.readers.floats import Block
+from sotakit.readers.formulas import typeset_scores
 from sotakit.readers.headers import mark_headers
 from sotakit.readers.html.inline import join_spaced_decimals
+from sotakit.readers.merged import part_merged_cells
 from sotakit.readers.outline import caption_by_headings, outline
 
 _NO_PROSE = frozenset({"page_header", "page_footer", "code", "document_index"})
@@ -68,6 +70,8 @@ def _table(grid: _Grid) -> Table:
         table.rules.append(next(row for row in range(len(head_rows) + 1) if row not in head_rows))
     if table.cells:
         mark_headers(table)
+        typeset_scores(table)
+        part_merged_cells(table)
     return table
 
 

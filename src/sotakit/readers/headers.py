@@ -15,6 +15,9 @@ def _is_setting_row(values: list[Cell], ruled_off: bool) -> bool:
     """Numbers such as 1, 5, 10 or 0.3, 0.5, 0.7 name columns; they measure nothing."""
     numbers = [cell_values(cell.text)[0] for cell in values]
     steps = [later.value - earlier.value for earlier, later in pairwise(numbers)]
+    sizes = [number.full_value for number in numbers if number.unit]  # of models or of data, such as 8.4B
+    if ruled_off and len(sizes) > max(2, 0.75 * len(numbers)) and sizes == sorted(set(sizes)):
+        return True
     if any(len(number.plain.strip("0")) > 4 and not number.decimals and not _is_round(number) for number in numbers):
         return False
     if all(number.decimals == 0 or (number.value < 1 and number.decimals <= 2) for number in numbers):

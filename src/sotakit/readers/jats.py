@@ -9,10 +9,10 @@ from sotakit.errors import UnreadablePaper
 from sotakit.paper import Reference
 from sotakit.readers import byline, floats
 from sotakit.readers.builder import Draft, printable, squeeze
+from sotakit.readers.formulas import formula_html
 from sotakit.readers.html.document import DocumentWriter
 from sotakit.readers.html.inline import CITATION_LINK, plain_text, text_of
 from sotakit.readers.html.tree import Element, check_depth, check_size, too_deep
-from sotakit.readers.markdown.tex import formula_html
 
 _DECLARATION = re.compile(r"^\s*<\?xml[^>]*\?>")
 _ENTITY = re.compile(r"&([A-Za-z]\w{1,30};)")
@@ -135,6 +135,9 @@ def _as_html(root: Element) -> None:
         element.append(etree.fromstring(formula_html(printable(body[1]).strip("$ \n") if body else "")))
     for element in list(root.iter("table-wrap", "table-wrap-group", "fig", "fig-group")):
         _join_caption(element)
+    for note in root.iterfind(".//table//fn"):
+        note.tag = "span"
+        note.set("class", "ltx_note")
     for element in root.iter("xref"):
         _as_link(element)
     for section in root.iter("sec", "app", "ack"):

@@ -18,6 +18,8 @@ _MAIN_HEADING = re.compile(
 _NO_TITLE = re.compile(
     r"(?:model )?(?:information|details|overview|description|summary|evaluations?|benchmarks?|results)|contents", re.I
 )
+# A model card without a title names its model in its first sentence.
+_MODEL_NAME = re.compile(r"\b[Tt]he ([A-Z][\w.-]*(?: [A-Z\d][\w.-]*){0,4}) (?:collection|family|series|models?)\b")
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT|A B S T R A C T)(?: ?[:.—–-]+ ?|$| (?=[A-Z]))")
 _BIBLIOGRAPHY = re.compile(r"(?:\d{1,2}\.? )?(?:references?(?: and notes)?|bibliography|literature cited)[.:]?", re.I)
 _ENTRY_START = re.compile(r" (?=\[\d{1,3}\] [A-Z])")
@@ -37,7 +39,12 @@ def _take_title(blocks: list[Block], draft: Draft) -> None:
     at, first = next((entry for entry in headings[:3] if entry[1].level == 1), headings[0])
     if draft.title and first.title != draft.title:
         return
-    if _MAIN_HEADING.fullmatch(first.title) or _NO_TITLE.fullmatch(first.title) or re.match(r"1\.? ", first.title):
+    if _NO_TITLE.fullmatch(first.title):
+        opening = next((block for block in blocks[at:_FRONT] if isinstance(block, str)), "")
+        if named := _MODEL_NAME.search(opening.partition(". ")[0]):
+            draft.title = draft.title or named[1]
+        return
+    if _MAIN_HEADING.fullmatch(first.title) or re.match(r"1\.? ", first.title):
         return
     draft.title = first.title
     del blocks[at]

@@ -7,6 +7,7 @@ from sotakit.paper import Reference, Table
 from sotakit.readers import floats
 from sotakit.readers.builder import MARK, Draft, Heading, printable
 from sotakit.readers.floats import Block, Caption
+from sotakit.readers.formulas import typeset_scores
 from sotakit.readers.html.grid import is_layout, is_table, read_grid
 from sotakit.readers.html.inline import BLOCK_TAGS, Inline, text_of
 from sotakit.readers.html.style import look_of
@@ -166,6 +167,7 @@ class DocumentWriter(Inline):
             self.table(read_grid(element, self.notes))
 
     def table(self, table: Table) -> None:
+        typeset_scores(table)
         if len({cell.col for cell in table.cells}) < 2:
             self.parts.append(" ".join(["", *(cell.text for cell in table.cells), ""]))
             return

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from sotakit.readers.builder import MARK, citation_mark, printable, reference_mark, squeeze
+from sotakit.paper.numbers import LINE_BREAK
+from sotakit.readers.builder import MARK, citation_mark, printable, reference_mark, script_text, squeeze
 from sotakit.readers.html.style import PLAIN, Look, look_of
 from sotakit.readers.html.tree import Element, has_class, words
 from sotakit.readers.latex import vocabulary
@@ -26,7 +27,8 @@ _SPACES = (_BREAK, " ")
 _BLANK = " \t\r\n"
 _NO_SPACE = re.compile(rf"{_BREAK}(?:(?<=[(\[].)|(?=[,;:)\]%]|\.(?!\d)))")
 _SPLIT_NUMBER = re.compile(rf"(?<![\d.])(\d+){_BREAK}?\.{_BREAK}?(?=\d)")
-_SPACED_DECIMAL = re.compile(r"(?<![\d.])(\d+) \. (?=\d)")
+_SPACED_DECIMAL = re.compile(r"(?<![\d.])(\d+)(?: \. (?=\d)|(?: \.|\. )(?=\d+$))")
+_HALF_SPACED = re.compile(r"[-−]?\d+(?: \.|\. )\d+")
 _SPLIT_SIGN = re.compile(rf"(^|[(\[/] ?)([-−–+]){_BREAK}(?=[\d.])")
 _INVISIBLE = re.compile("[\u2061-\u2064]")
 _MATH_LETTER = re.compile("[\U0001d400-\U0001d7ffℎℂℕℙℚℝℤℒℋℛℬℰℱℳℐ]")
@@ -52,8 +54,8 @@ _LEFT_OVER = {
 
 
 def join_spaced_decimals(cell: str) -> str:
-    """Docling writes a number that was set as a formula as `92 . 3`."""
-    return _SPACED_DECIMAL.sub(r"\1.", cell) if " . " in cell else cell
+    """Docling writes a number that was set as a formula as `92 . 3`, and OCR may leave one of those spaces."""
+    return _SPACED_DECIMAL.sub(r"\1.", cell) if " . " in cell or _HALF_SPACED.fullmatch(cell) else cell
 
 
 class Inline:
@@ -117,9 +119,13 @@ class Inline:
             return  # a white digit only aligns a column
         self.shaded = self.shaded or look.shaded
         before = self._last_character()
-        self.apart = self.apart or (before.isdigit() and look.small)
+        if before.isdigit() and (look.small or (look.sized and _follows_bare_text(element))):
+            self.apart = True
         first = len(self.parts)
-        self.dispatch(element)
+        if look.script:
+            self._attach(self._inner(element), raised=look.script == "sup")
+        else:
+            self.dispatch(element)
         if self.in_cell and "".join(self.parts[first:]).strip(_BREAK + " "):
             # A bold gain after a plain score does not make the score bold.
             follows_score = "".join(self.parts[: min(first, 8)]).lstrip(_BREAK + " ")[:1].isdigit()
@@ -128,6 +134,9 @@ class Inline:
 
     def _last_character(self) -> str:
         return next((part[-1] for part in self.parts[:-3:-1] if part != _BREAK), " ")
+
+    def _last_word_ends_in_digit(self) -> bool:
+        return "".join(self.parts[-3:]).rstrip(_BREAK + " ")[-1:].isdigit()
 
     def dispatch(self, element: Element) -> None:
         tag, names = element.tag, element.get("class", "")
@@ -139,6 +148,8 @@ class Inline:
         elif "ltx_ERROR" in names:
             self._unknown_command(element)
         elif tag in _SPACED_TAGS or (names and _SPACED_CLASSES.search(names)):
+            if self.in_cell and not tag.startswith("m") and self.parts and self._last_word_ends_in_digit():
+                self.parts.append(LINE_BREAK)
             self.parts.append(" ")
             self.contents(element)
             self.parts.append(" ")
@@ -166,31 +177,24 @@ class Inline:
         self._attach(self._inner(element), raised=element.tag == "sup")
 
     def _attach(self, text: str, *, raised: bool) -> None:
-        """AP with a lowered 50 becomes AP50, but a script never fuses with a number beside it."""
         if not text:
             return
         if cited := [mark for mark in MARK.finditer(text) if mark[1] == "c"]:
             self.parts.append(" " + "".join(citation_mark(mark[2], f"[{mark[3].strip('[]')}]") for mark in cited))
             return
-        text, before = MARK.sub(r"\3", text) or text, self._last_character()
-        starts_number = text[0].isdigit() or bool(_DECIMAL_START.match(text))
-        if raised:
-            is_power = text[0] in "-−+" and "".join(self.parts[-3:]).rstrip(_BREAK).endswith("10")
-            joint = "^" if starts_number or text[0].isalpha() or is_power else ""
-        elif starts_number:
-            joint = "" if before.isalpha() else "_"
-        else:
-            joint = "_" if text[0].isalpha() else ""
+        text, before = MARK.sub(r"\3", text) or text, "".join(self.parts[-3:]).rstrip(_BREAK)
         if self.parts[-1:] == [_BREAK]:
             self.parts.pop()
-        self.parts.append(joint + text)
+        self.parts.append(script_text(text, before, raised=raised))
         self.apart = True
 
     def link(self, element: Element) -> None:
         target = printable(element.get("href", "")).partition("#")[2]
         names = element.get("class", "")
         before = self._last_character()
-        if not target or "ltx_ref" not in names or "ltx_href" in names or "ltx_url" in names:
+        if target and not names and (element.tail or "")[:1].isdigit():  # a note's mark before a number
+            self._attach(self._inner(element), raised=True)
+        elif not target or "ltx_ref" not in names or "ltx_href" in names or "ltx_url" in names:
             self.apart = self.apart or before.isdigit()
             self.contents(element)
         elif not (shown := MARK.sub(r"\3", self._inner(element))):
@@ -271,6 +275,15 @@ class Inline:
             if next(inside.iterancestors("svg"), None) is element and (self.in_cell or _holds_prose(inside)):
                 self.parts.append(" ")
                 self.contents(inside)
+
+
+def _follows_bare_text(element: Element) -> bool:
+    """Word processors give every run of text its size, so there a size says nothing."""
+    before = element.getprevious()
+    if before is not None:
+        return bool(before.tail)
+    parent = element.getparent()
+    return parent is not None and bool(parent.text)
 
 
 def _holds_prose(element: Element) -> bool:

@@ -12,14 +12,15 @@ _NEVER_SHOWN = words(
 )
 _HIDDEN_CLASSES = words(
     """ltx_phantom ltx_ulem_sout ltx_ulem_xout ltx_rdf ltx_listing_data ltx_TOC ltx_page_logo ltx_rule ltx_pagination
-    sr-only visually-hidden sortkey headerlink katex-html mw-editsection"""
+    sr-only visually-hidden invisible line-through sortkey headerlink katex-html mw-editsection"""
 )
-_HIDDEN = re.compile(r"display:none|visibility:hidden|line-through|(?:^|;)(?:opacity|font-size):0(?![.\d])")
+_HIDDEN = re.compile(r"display:none|visibility:hidden|line-through|(?:^|;)(?:opacity|font-size):0(?:\.0+)?(?![.\d])")
 _BOLD = re.compile(r"font-weight:(?:bold|[6-9]00)")
 _COLOUR = re.compile(r"(?:^|;)(?:--ltx-fg-)?color:([^;!]*)")
 _BACKGROUND = re.compile(r"(?:background(?:-color)?|--ltx-bg-color):([^;!]*)")
 _SMALL = re.compile(r"font-size:(?:[1-9]\d(?:\.\d+)?%|0?\.\d+r?em|(?:x+-)?small)")
-_WHITE = re.compile(r"white|#fff|#ffffff|rgb\(255,255,255\)|transparent")
+_SCRIPT = re.compile(r"vertical-align:(sup|sub)")
+_WHITE = re.compile(r"white|#f{3,8}|rgba?\(255,?255,?255\b.*|transparent|#\w{6}00|#\w{3}0|rgba\(.*,0(?:\.0+)?\)")
 _GREY = re.compile(r"black|\w*gr[ae]y|inherit|initial|currentcolor|#(\w\w?)\1\1|rgba?\((\d+),\2,\2[,)].*")
 
 
@@ -30,6 +31,8 @@ class Look(NamedTuple):
     shaded: bool = False
     white: bool = False
     small: bool = False
+    sized: bool = False  # it has a font size of its own, which may be that of the text around it
+    script: str = ""  # `sup` or `sub`, if its style raises or lowers it
 
 
 PLAIN = Look()
@@ -50,6 +53,7 @@ def _look(tag: str, names: str, style: str) -> Look:
     classes = names.split()
     style = "".join(style.lower().split())
     colour, background = _COLOUR.search(style), _BACKGROUND.search(style)
+    script = _SCRIPT.search(style) if tag in ("span", "font", "small") else None
     white = colour is not None and bool(_WHITE.fullmatch(colour[1]))
     look = Look(
         hidden=tag in _NEVER_SHOWN or not _HIDDEN_CLASSES.isdisjoint(classes) or bool(_HIDDEN.search(style)),
@@ -62,6 +66,8 @@ def _look(tag: str, names: str, style: str) -> Look:
         or (background is not None and background[1] != "none" and not _WHITE.fullmatch(background[1])),
         white=white,
         small=tag == "small" or bool(_SMALL.search(style)),
+        sized="font-size:" in style,
+        script=script[1] if script else "",
     )
     return PLAIN if look == PLAIN else look
 

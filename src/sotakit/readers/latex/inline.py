@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from sotakit.readers.builder import citation_mark, reference_mark, squeeze
+from sotakit.paper.numbers import LINE_BREAK
+from sotakit.readers.builder import citation_mark, reference_mark, script_text, squeeze
 from sotakit.readers.latex import vocabulary
 from sotakit.readers.latex.colours import is_white
 from sotakit.readers.latex.stream import Stream
@@ -147,7 +148,7 @@ class Inline:
 
     def line_break(self, _: str, stream: Stream) -> None:
         skip_row_spacing(stream)
-        self.parts.append(" ")
+        self.parts.append(LINE_BREAK if "".join(self.parts[-2:]).rstrip()[-1:].isdigit() else " ")
 
     def space(self, command: str, stream: Stream) -> None:
         stream.arguments({"\\hspace": "sm", "\\hskip": "d"}.get(command, ""))
@@ -173,21 +174,13 @@ class Inline:
         stream.arguments("som")
 
     def script(self, command: str, stream: Stream) -> None:
-        """AP_{50} becomes AP50, but a script never fuses with the number or word before it."""
         text = text_of(stream.argument())
         if text[1:2] == " ":
             text = _LEADING_SIGN.sub(r"\1", text)
         if self.parts and self.parts[-1] == _APART:
             self.parts.pop()
-        before = self.last_character()
-        is_number = text.removeprefix(".")[:1].isdigit()
-        if command in ("^", "\\textsuperscript"):
-            joint = "^" if is_number or text[:1].isalnum() or (text[:1] in ("-", "+") and before == "0") else ""
-        elif is_number:
-            joint = "" if before.isalpha() else "_"
-        else:
-            joint = "_" if text[:1].isalpha() else ""
-        self.parts.append(joint + text)
+        before = _MARKS.sub("", "".join(self.parts[-5:]))
+        self.parts.append(script_text(text, before, raised=command in ("^", "\\textsuperscript")))
         if text[-1:].isalnum():
             self.parts.append(_APART)
 
@@ -238,8 +231,12 @@ class Inline:
         self.parts.append(closing)
         self.in_white = not self.in_white
 
-    def transparent(self, _: str, stream: Stream) -> None:
-        if not source_text(stream.argument()).strip("0."):
+    def transparent(self, command: str, stream: Stream) -> None:
+        if source_text(stream.argument()).strip("0."):
+            return
+        if command == "\\transparent":  # it holds to the end of its group
+            stream.stack.clear()
+        else:
             stream.argument()
 
     def shade(self, _: str, stream: Stream) -> None:
@@ -308,7 +305,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("\\scalebox", "\\raisebox"), Inline.moved),
     "$": Inline.math,
     **dict.fromkeys(("~", "\\,", "\\;", "\\:", "\\>", "\\thinspace", "\\nobreakspace"), Inline.narrow_space),
-    "\\texttransparent": Inline.transparent,
+    **dict.fromkeys(("\\transparent", "\\texttransparent"), Inline.transparent),
     "\\\\": Inline.line_break,
     "\\ding": Inline.dingbat,
 }

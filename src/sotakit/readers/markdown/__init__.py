@@ -15,6 +15,7 @@ from sotakit.readers.html.stubs import refuse_notice
 from sotakit.readers.html.tree import Element, parse
 from sotakit.readers.limits import too_large
 from sotakit.readers.markdown import front_matter, syntax, tex
+from sotakit.readers.merged import part_merged_cells
 from sotakit.readers.outline import caption_by_headings, outline
 
 _DELIMITER_ROW = re.compile(r"\| ?:?-{3,}:? ?\|")
@@ -64,6 +65,10 @@ class _MarkdownWriter(DocumentWriter):
                 self._warn("has a row with more cells than its header, so its columns may be off")
         else:
             super().dispatch(element)
+
+    def table(self, table: Table) -> None:
+        part_merged_cells(table)
+        super().table(table)
 
     def _latex(self, source: str) -> None:
         for block in tex.read_float(source, self.draft):

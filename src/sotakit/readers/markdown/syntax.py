@@ -10,16 +10,16 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from sotakit.readers import floats, limits
+from sotakit.readers.formulas import FORMULA, formula_html, formula_in
 from sotakit.readers.html.inline import BLOCK_TAGS
 from sotakit.readers.html.tree import too_deep, words
-from sotakit.readers.markdown.tex import FORMULA, formula_html, formula_in
 
 LATEX_TAG = "latex-float"
 PIPE_TABLE = "pipe-table"
 CUT_OFF = "cut-off"
 LONG_ROW = "long-row"
 
-_VOID_TAGS = words("br img hr col")
+_VOID_TAGS = words("br wbr img hr col")
 _KNOWN_TAGS = (
     BLOCK_TAGS
     | _VOID_TAGS
@@ -31,8 +31,9 @@ _KNOWN_TAGS = (
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)[^<>]*+>")
 _PAGE_TAGS = words("html body source video")
 _TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
-_CELL_TEXT = re.compile(r"(?:^|(?<=>))[^<$\\*]*+[$\\*][^<]*+")
+_CELL_TEXT = re.compile(r"(?:^|(?<=>))[^<$\\*~]*+[$\\*~][^<]*+")
 _STARRED = re.compile(r"\*\*([^*]{1,200}+)\*\*")
+_STRUCK_OUT = re.compile(r"~~([^~]{1,200}+)~~")
 _FOOTNOTE = re.compile(r"\[\^(\w{1,30})\](?::(?= ))?")
 _OPEN_BRACKETS = re.compile(rf"(?:\[[^\[\]\n]{{0,20}}+){{{limits.MARKUP_NESTING + 1}}}")  # each is slow to parse
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -112,7 +113,7 @@ def _cell_text(text: re.Match[str]) -> str:
         source = formula_in(match)
         return match[0] if source is None else formula_html(unescape(source))
 
-    return _STARRED.sub(r"<b>\1</b>", FORMULA.sub(formula, text[0]))
+    return _STRUCK_OUT.sub(r"<s>\1</s>", _STARRED.sub(r"<b>\1</b>", FORMULA.sub(formula, text[0])))
 
 
 def _mend_inline(children: list[Token]) -> None:

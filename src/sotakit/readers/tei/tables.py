@@ -5,19 +5,7 @@ from collections import Counter
 from sotakit.paper import Cell, Table
 from sotakit.readers import limits
 from sotakit.readers.headers import mark_headers
-from sotakit.readers.tei.melted import Row, tokens_of
-
-
-def _words(text: str) -> list[str]:
-    """Words, with citations, units and arrows kept beside the word before them."""
-    words: list[str] = []
-    for word, _ in tokens_of(text):
-        unfinished = bool(words) and words[-1].count("(") > words[-1].count(")")
-        if words and (unfinished or (not word[0].isalnum() and word[0] != "#")):
-            words[-1] += " " + word
-        else:
-            words.append(word)
-    return words
+from sotakit.readers.melted import Row, tokens_of, words_of
 
 
 def _values_apart(cell: Cell) -> list[str]:
@@ -50,7 +38,7 @@ def _separate(cells: list[Cell]) -> list[Cell]:
     for cell, parts in zip(cells, pieces, strict=True):
         col, width = starts[cell.col], starts[cell.col + cell.colspan] - starts[cell.col]
         if len(parts) == 1 and width > 1 and cell.row not in numeric_rows:
-            words = _words(cell.text)
+            words = words_of(cell.text)
             names = all(not word.islower() for word in words)
             if len(words) == width and (cell.row + 1 in numeric_rows or (names and width > 2)):
                 parts = words
@@ -81,7 +69,7 @@ def assemble(caption: str, cells: list[Cell], melted: list[Row], heading: str = 
     if melted:
         usual = Counter(len(row.values) for row in melted).most_common(1)[0][0]
         width = max(width, usual + 1)
-        words = _words(heading)
+        words = words_of(heading)
         if not cells and len(words) >= usual:
             cells = [Cell(word, 0, col) for col, word in enumerate(words[-usual:], 1)]
             heading = " ".join(words[:-usual])

@@ -29,6 +29,18 @@ def tokens_of(text: str) -> list[tuple[str, bool]]:
     return [(match[0], bool(match["value"] or match["blank"])) for match in _TOKEN.finditer(text)]
 
 
+def words_of(text: str) -> list[str]:
+    """Words, with citations, units and arrows kept beside the word before them."""
+    words: list[str] = []
+    for word, _ in tokens_of(text):
+        unfinished = bool(words) and words[-1].count("(") > words[-1].count(")")
+        if words and (unfinished or (not word[0].isalnum() and word[0] != "#")):
+            words[-1] += " " + word
+        else:
+            words.append(word)
+    return words
+
+
 def _rows(text: str) -> list[Row]:
     rows = [Row([], [], 0, 0)]
     for match in _TOKEN.finditer(text):
