@@ -159,6 +159,11 @@ def test_a_card_without_a_title_is_named_by_its_first_sentence(read_text):
     assert read_text(card, "p.md").title == "Alder 2.1"
 
 
+def test_a_journals_banner_is_no_title(read_text):
+    paper = read_text("# Research Article\n\n# Small Taggers\n\nAda Quill, Bo Reed\n\nAbstract: We tag.\n", "p.md")
+    assert (paper.title, paper.authors) == ("Small Taggers", ["Ada Quill", "Bo Reed"])
+
+
 def test_what_sotakit_wrote_among_the_papers_is_no_paper(tmp_path):
     run = run_of(tmp_path / "work", {"a": ner_paper("Net", "93.1")})
     folder = write(tmp_path / "papers", {"p.md": "## Results\n\n| Model | F1 |\n| --- | --: |\n| Ours | 91.2 |\n"})

@@ -24,7 +24,7 @@ def test_arxivs_stamp_gives_the_date_and_link(pdf, tmp_path):
     pdf.text(306, 150, "March 3, 2025", centred=True)
     found = pdf.read(tmp_path)
     assert (found.title, found.authors) == (TITLE, AUTHORS)
-    assert (found.date, found.link) == ("2025-04-07", "https://arxiv.org/abs/2503.01234")
+    assert (found.date, found.link) == ("2025-04-07", "https://arxiv.org/abs/2503.01234v2")
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,9 @@ def test_arxivs_stamp_gives_the_date_and_link(pdf, tmp_path):
         ("March 3, 2025", "2025-03-03"),
         ("Date: 3 Sept. 2025", "2025-09-03"),
         ("June 2024", "2024-06"),
+        ("Published online 3 May 2024", "2024-05-03"),
         ("31 June 2024", None),
+        ("Accessed: 3 May 2024", None),
     ],
 )
 def test_a_printed_date(pdf, tmp_path, line, date):

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import pairwise, takewhile
 
@@ -9,14 +10,14 @@ from sotakit.readers.arxiv.ids import bare_id, id_in, link_to
 from sotakit.readers.builder import MARK, Draft
 
 PERSON, LINE, RAISED = "¶", "§", "^"
-_BETWEEN_NAMES = re.compile(r"[,;&^·•*∗⋆†‡|]|\band\b")
+_BETWEEN_NAMES = re.compile(r"[,;&^·•*∗⋆†‡|]|\b(?:and|AND)\b")
 _PARTICLE_WORDS = """van von de der den del della di da do dos du la le el al bin ben ter y"""
 _PARTICLES = frozenset(_PARTICLE_WORDS.split())
 _NOT_A_PERSON = re.compile(
     r"\b(?:univ\w*|institut\w*|department|dept|school|college|academy|lab|labs|laborato\w+|research|cent(?:er|re)"
     r"|faculty|inc|ltd|corp\w*|group|sciences?|engineering|tech|technolog\w+|inria|google|microsoft|meta"
     r"|deepmind|ai|member|ieee|fellow|authors?|anonymous|anonymized|submission|paper|affiliation|address|name"
-    r"|contribution|equal)\b|[@\d:/]",
+    r"|contribution|equal|report|usa|uk|china)\b|[@\d:/]",
     re.IGNORECASE,
 )
 _DATE_FORMS = {
@@ -24,14 +25,24 @@ _DATE_FORMS = {
     **dict.fromkeys(("%B %Y", "%b %Y", "%Y-%m", "%Y/%m"), 7),
     "%Y": 4,
 }
-_DATE_FILLER = re.compile(r"(?<=\d)\^?(?:st|nd|rd|th)\b|[,.()]|\bof\b|^[A-Za-z ]{1,30}:")
+_DATE_FILLER = re.compile(
+    r"(?<=\d)\^?(?:st|nd|rd|th)\b|(?<=\bSep)t\b|[,.()]|\bof\b|^\(?(?:[a-z ]{1,30}:|preprint|published(?: online)?)",
+    re.IGNORECASE,
+)
+# The other dates of a first page are those of its review, or of a download.
+_DATE_LINE = re.compile(r"(?!.*(?:receiv|revis|accept|access|download)ed)(?=.*(?:19|20)\d\d).{8,40}", re.IGNORECASE)
 _DOI = re.compile(r"10\.\d{4,9}/[\w./()-]+")
 _TEMPLATE_DOI = re.compile(r"x{3}|n{4}|0{6}|1122445|123_4|DOI", re.IGNORECASE)
 _STAMP = re.compile(r"arXiv: ?(\S{9,30}) +(?:\[[\w.-]+\] +)?(\d{1,2} \w{3} \d{4})")
 _NOTE_MARKS = re.compile(r"\[[\d -]+\]|\^\S+|[\d¹²³⁰-⁹*∗⋆†‡§¶✉♠♣♡♢]+")
 
 
-def _is_name(text: str) -> bool:
+def pieces_of(line: str) -> list[str]:
+    """What stands between the commas, marks and "and"s of a byline."""
+    return [piece.strip() for piece in _BETWEEN_NAMES.split(line) if len(piece.strip()) > 1]
+
+
+def is_name(text: str) -> bool:
     words = [word for word in text.split() if word not in _PARTICLES]
     return 2 <= len(words) <= 5 and all(w.lstrip("(")[:1].isupper() for w in words) and not _NOT_A_PERSON.search(text)
 
@@ -45,8 +56,8 @@ def names_in(byline: str) -> list[str]:
     for person in MARK.sub("", byline).split(PERSON):
         lines = [line.strip(" ,") for line in person.split(LINE) if line.strip(" ,")]
         for line, following in pairwise([*lines, ""]):
-            pieces = [piece.strip() for piece in _BETWEEN_NAMES.split(line) if len(piece.strip()) > 1]
-            names = list(filter(_is_name, pieces))
+            pieces = pieces_of(line)
+            names = list(filter(is_name, pieces))
             if line.startswith(RAISED) and len(names) < len(pieces):
                 break
             authors += names
@@ -62,8 +73,8 @@ def names_under_title(paragraphs: list[str]) -> list[str]:
     authors: list[str] = []
     for paragraph in paragraphs:
         marked = _NOTE_MARKS.sub(RAISED, MARK.sub("", paragraph[:5000])).removesuffix(".")
-        pieces = [piece.strip() for piece in _BETWEEN_NAMES.split(marked) if len(piece.strip()) > 1]
-        names = [] if marked.startswith(RAISED) else list(takewhile(_is_name, pieces))
+        pieces = pieces_of(marked)
+        names = [] if marked.startswith(RAISED) else list(takewhile(is_name, pieces))
         is_marked = bool(names) and marked.removeprefix(names[0]).lstrip().startswith(RAISED)
         if is_marked or len(names) > 2 or (not authors and len(names) == len(pieces)):
             authors += names
@@ -83,6 +94,12 @@ def date_in(text: str) -> str | None:
         with suppress(ValueError):
             return datetime.datetime.strptime(text, form).date().isoformat()[:length]
     return None
+
+
+def date_among(lines: Iterable[str]) -> str | None:
+    """The first date that has a line of its own. A year alone is none, since it is often a template's."""
+    dates = (date_in(line) for line in lines if _DATE_LINE.fullmatch(line))
+    return next((date for date in dates if date and "-" in date), None)
 
 
 def link_in(address: str) -> str | None:

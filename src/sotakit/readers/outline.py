@@ -1,7 +1,7 @@
 """Finds a paper's title, abstract, sections and bibliography where the markup has only headings and paragraphs."""
 
 import re
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from sotakit.paper import Reference, Table
 from sotakit.readers import byline
@@ -17,6 +17,10 @@ _MAIN_HEADING = re.compile(
 )
 _NO_TITLE = re.compile(
     r"(?:model )?(?:information|details|overview|description|summary|evaluations?|benchmarks?|results)|contents", re.I
+)
+_BANNER = re.compile(
+    r"(?:(?:original|research|regular|review) ){0,2}(?:article|paper|research)(?: in press)?|open(?: access)?|preprint",
+    re.I,
 )
 # A model card without a title names its model in its first sentence.
 _MODEL_NAME = re.compile(r"\b[Tt]he ([A-Z][\w.-]*(?: [A-Z\d][\w.-]*){0,4}) (?:collection|family|series|models?)\b")
@@ -34,6 +38,7 @@ def _starts_abstract(block: Block) -> bool:
 
 def _take_title(blocks: list[Block], draft: Draft) -> None:
     headings = [(at, block) for at, block in enumerate(blocks) if isinstance(block, Heading)]
+    headings = list(dropwhile(lambda entry: _BANNER.fullmatch(entry[1].title), headings))
     if not headings or headings[0][0] > _FRONT:
         return
     at, first = next((entry for entry in headings[:3] if entry[1].level == 1), headings[0])
@@ -53,9 +58,7 @@ def _take_title(blocks: list[Block], draft: Draft) -> None:
         lines = [block.title if isinstance(block, Heading) else block for block in front]
         texts = [line for line in lines if isinstance(line, str)]
         draft.authors = draft.authors or byline.names_under_title(texts)
-        draft.date = draft.date or next(
-            filter(None, (byline.date_in(text) for text in texts if 7 < len(text) < 40)), None
-        )
+        draft.date = draft.date or byline.date_among(texts)
 
 
 def _take_abstract(blocks: list[Block], draft: Draft) -> None:

@@ -66,8 +66,7 @@ def describe(root: Element, draft: Draft) -> None:
     dates = [value.partition("T")[0] for name in _DATES for value in tags.get(name, ())]
     draft.date = draft.date or next(filter(None, map(byline.date_in, dates)), None)
     if not draft.date and "ltx_dates" in front:
-        printed = byline.date_in(text_of(front["ltx_dates"]))
-        draft.date = printed if printed and "-" in printed else None  # a bare year there is often the template's
+        draft.date = byline.date_among([text_of(front["ltx_dates"])])
     links = (byline.link_in(value) for name in _LINKS for value in tags.get(name, ()))
     draft.link = draft.link or next(filter(None, links), None) or _own_address(root)
     if listed := tags.get("citation_author") or tags.get("dc.creator"):

@@ -11,7 +11,7 @@ from sotakit.readers.pdf.bibliography import find_bibliography
 from sotakit.readers.pdf.captions import NUMBER
 from sotakit.readers.pdf.columns import columns_of, find_gutters, side_of
 from sotakit.readers.pdf.floats import Float, take_floats
-from sotakit.readers.pdf.front import authors_of, date_and_link, take_title
+from sotakit.readers.pdf.front import authors_of, take_date_and_link, take_title
 from sotakit.readers.pdf.furniture import remove_furniture
 from sotakit.readers.pdf.mending import Joiner
 from sotakit.readers.pdf.page import Page, Run
@@ -81,7 +81,8 @@ class _Writer:
 def read_pdf(path: Path, tagger: Path | None = None) -> Draft:
     draft, (pages, metadata) = Draft(), pages_of(path)
     _check_text(pages, draft)
-    draft.date, draft.link = date_and_link(pages[0]) if pages else (None, None)
+    if pages:
+        take_date_and_link(pages[0], draft)
     remove_furniture(pages)
     find_gutters(pages)
     writer = _Writer(draft, Joiner(run.text for page in pages for run in page.runs))

@@ -1,34 +1,17 @@
 """A paper's title, authors, date and address: from its first page, and from metadata that can be trusted."""
 
-import datetime
 import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import takewhile
 
+from sotakit.readers import byline
+from sotakit.readers.builder import Draft
+from sotakit.readers.byline import is_name
 from sotakit.readers.pdf.page import Page, Run, Word, rows_of
 from sotakit.readers.pdf.prose import ABSTRACT, is_like
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|o?ber)?\.?"
-_DAY, _YEAR = r"(?P<day>\d{1,2})(?:\^?(?:st|nd|rd|th))?", r"(?P<year>(?:19|20)\d\d)"
-_DATES = [
-    re.compile(rf"(?:\(?(?:dated?|published(?: online)?|preprint)[:.]? )?{form}\W{{0,2}}", re.IGNORECASE | re.ASCII)
-    for form in (
-        rf"{_DAY} {_MONTH},? {_YEAR}",
-        rf"{_MONTH}(?: {_DAY})?,? {_YEAR}",
-        rf"{_YEAR}-(?P<month>\d\d?)-(?P<day>\d\d?)",
-    )
-]
-_STAMP = re.compile(r"arXiv: ?(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})(?:v\d+)? +(?:\[[\w.-]+\] +)?(\d{1,2} \w{3} \d{4})")
-_DOI = re.compile(r"(?i)(?:doi:? ?|(?:https?://)?(?:dx\.)?doi\.org/)(10\.\d{4,9}/(?![nx]{5})\S*\d\S*?)\.?")
-_BETWEEN_NAMES = re.compile(r"[,;·•&]|\b(?:and|AND)\b")
-_NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[.'’-])*")
-_PARTICLES = {"van", "von", "de", "der", "den", "di", "da", "del", "dos", "du", "la", "le", "al", "bin"}
-_NO_PERSON = re.compile(
-    r"(?i)universi|institut|college|school|department|laborator|research|academy|cent(?:er|re)\b|anonymous|author"
-    r"|technolog|science|engineering|\b(?:labs?|inc|ai|usa|uk|china|google|microsoft|meta|report|member|ieee|paper)\b"
-)
+_DOI_LINE = re.compile(r"(?i)(?:doi:? ?|(?:https?://)?(?:dx\.)?doi\.org/)(\S+?)\.?")
 _TITLE_ZONE = 0.6  # of the page's height
 _MOST_TITLE_LINES = 5
 
@@ -73,37 +56,19 @@ def take_title(columns: list[list[Run]], pages: list[Page], metadata: dict[str, 
     return title
 
 
-def _date(text: str) -> str | None:
-    match = next(filter(None, (form.fullmatch(text) for form in _DATES)), None)
-    if not match:
-        return None
-    month = int(match["month"]) if match["month"].isdigit() else _MONTHS.index(match["month"].casefold()) + 1
-    try:
-        date = datetime.date(int(match["year"]), month, int(match["day"] or 1)).isoformat()
-    except ValueError:
-        return None
-    return date if match["day"] else date[:7]
-
-
-def date_and_link(page: Page) -> tuple[str | None, str | None]:
+def take_date_and_link(page: Page, draft: Draft) -> None:
     """A file's own dates tell when it was last saved, so only what is printed counts."""
-    lines = [*page.turned, *page.runs]
-    if stamp := next(filter(None, (_STAMP.fullmatch(line.text) for line in lines)), None):
-        return _date(stamp[2]), f"https://arxiv.org/abs/{stamp[1]}"
-    texts = [line.text for line in page.runs if not line.is_drawn]
-    doi = next(filter(None, map(_DOI.fullmatch, texts)), None)
-    return next(filter(None, map(_date, texts)), None), f"https://doi.org/{doi[1]}" if doi else None
-
-
-def _is_name(text: str) -> bool:
-    words = text.split()
-    is_capitalised = all(_NAME.fullmatch(word) and (word[0].isupper() or word in _PARTICLES) for word in words)
-    return 2 <= len(words) <= 5 and is_capitalised and not _NO_PERSON.search(text)
+    for line in (*page.turned, *page.runs):
+        byline.read_stamp(line.text, draft)
+    if not draft.link:
+        texts = [line.text for line in page.runs if not line.is_drawn]
+        links = (byline.doi_link(doi[1]) for doi in map(_DOI_LINE.fullmatch, texts) if doi)
+        draft.date, draft.link = byline.date_among(texts), next(filter(None, links), None)
 
 
 def _names(text: str) -> list[str]:
-    parts = (re.sub(r"[^\w.'’ -]|[\d_]", "", part) for part in _BETWEEN_NAMES.split(text))
-    return [name for part in parts if (name := " ".join(part.split()))]
+    pieces = (re.sub(r"[^\w.'’ -]|[\d_]", "", piece) for piece in byline.pieces_of(text))
+    return [name for piece in pieces if (name := " ".join(piece.split()))]
 
 
 def _parted(line: Run) -> Iterator[str]:
@@ -131,9 +96,9 @@ def _printed_authors(runs: list[Run], title: list[Run]) -> list[str]:
         lines = [run for run in row if any(map(str.isalpha, run.text))]
         found = _names(begun + " " + ",".join("".join(_parted(run)) for run in lines))
         # A line may break inside a name.
-        begun = found.pop() if len(found) > 1 and _is_name(found[0]) and " " not in found[-1] else ""
-        names = list(filter(_is_name, found))
-        if names and _is_name(found[0]) and 2 * len(names) >= len(found) and look in (None, _look(lines[0])):
+        begun = found.pop() if len(found) > 1 and is_name(found[0]) and " " not in found[-1] else ""
+        names = list(filter(is_name, found))
+        if names and is_name(found[0]) and 2 * len(names) >= len(found) and look in (None, _look(lines[0])):
             look = _look(lines[0])
             authors += [] if has_ended else names
         elif lines and look == _look(lines[0]):
@@ -147,5 +112,5 @@ def authors_of(runs: list[Run], title: list[Run], metadata: dict[str, str]) -> l
     if stated and metadata["Creator"].startswith("arXiv"):
         return stated
     found = _printed_authors(runs, title) if title else []
-    is_confirmed = all(_is_name(name) and _letters(name) in printed for name in stated)
+    is_confirmed = all(is_name(name) and _letters(name) in printed for name in stated)
     return stated if is_confirmed and 2 * len(stated) > len(found) else found
