@@ -85,13 +85,13 @@ def unwritable(folder: Path, error: OSError) -> SotakitError:
 
 
 @contextmanager
-def locked(folder: Path, complaint: str) -> Iterator[None]:
+def locked(folder: Path, complaint: str, name: str = ".lock", seconds: float = 0) -> Iterator[None]:
     """Makes the folder and keeps other commands out of it. `complaint` is for the one that comes second."""
     from filelock import FileLock, Timeout
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock", timeout=0).acquire()
+        lock = FileLock(folder / name, timeout=seconds).acquire()
     except Timeout as error:
         raise SotakitError(f"{folder}: {complaint}") from error
     except OSError as error:

@@ -11,7 +11,7 @@ from sotakit.api.entities import (
 )
 from sotakit.api.experiments import compare, ensemble, score, stats, submit, sweep
 from sotakit.api.extraction import context, dry_run, extract, merge, read, references
-from sotakit.api.publishing import boards, export, report, review, table
+from sotakit.api.publishing import boards, export, misfits, report, review, serve, table
 from sotakit.api.training import train_entities, train_llm, train_references, train_tables
 
 __all__ = [
@@ -27,12 +27,14 @@ __all__ = [
     "export",
     "extract",
     "merge",
+    "misfits",
     "read",
     "references",
     "report",
     "review",
     "score",
     "score_entities",
+    "serve",
     "stats",
     "submit",
     "sweep",

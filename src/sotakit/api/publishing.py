@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sotakit.api.arguments import check_options, paths_of
 from sotakit.errors import SotakitError
 from sotakit.files import AnyPath, write_whole, writing_to
 from sotakit.runs import Run
+
+if TYPE_CHECKING:
+    from sotakit.output.serving import Server
 
 Names = str | Iterable[str] | None
 AliasesGiven = AnyPath | Mapping[str, Any] | None
@@ -29,7 +32,7 @@ def _write(out: Path, text: str, runs: list[Run], encoding: str = "utf-8") -> Pa
 
 
 def report(run: AnyPath, out: AnyPath, *, gold: AnyPath | None = None, min_confidence: float | None = None) -> Path:
-    """Writes one self-contained page on which a run's results can be checked, accepted, rejected and corrected."""
+    """Writes one self-contained page on which a run's tables can be checked, corrected and accepted."""
     from sotakit.output.report import report_page
 
     check_options(min_confidence=min_confidence)
@@ -38,10 +41,28 @@ def report(run: AnyPath, out: AnyPath, *, gold: AnyPath | None = None, min_confi
 
 
 def review(run: AnyPath, file: AnyPath) -> dict[str, int]:
-    """Stores the decisions that the report downloaded beside the run's answers. Returns their number by action."""
+    """Stores the decisions that a report downloaded, or those of another run. Returns their number by action.
+
+    Those that do not fit this run's papers are stored too, and counted as `misfit`.
+    """
     from sotakit.runs import reviewing
 
-    return reviewing.review(Run(run), Path(file))
+    return reviewing.review(Run(run).path, Path(file))
+
+
+def misfits(run: AnyPath) -> list[str]:
+    """A line for each stored decision that does not fit the run's papers as they are now."""
+    from sotakit.runs import reviewing
+
+    return reviewing.misfits(Run(run).path)
+
+
+def serve(runs: AnyPath | Iterable[AnyPath], *, port: int = 0, aliases: AliasesGiven = None) -> "Server":
+    """Serves the review and the boards on loopback, in the background, until the server is closed."""
+    from sotakit.leaderboards.aliases import Aliases
+    from sotakit.output.serving import Server
+
+    return Server(_runs(runs), Aliases.load(aliases), port)
 
 
 def boards(

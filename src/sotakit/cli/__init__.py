@@ -24,6 +24,7 @@ from sotakit.cli import (
     report,
     review,
     score,
+    serve,
     stats,
     submit,
     sweep,
@@ -38,7 +39,7 @@ from sotakit.resources import VERSION
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(extract.extract, merge.merge, read.read, context.context, calls.calls, score.score, submit.submit),
-    *(report.report, review.review, boards.boards, table.table, export.export),
+    *(serve.serve, report.report, review.review, boards.boards, table.table, export.export),
     *(sweep.sweep, compare.compare, ensemble.ensemble, stats.stats, tag.tag, references.references),
 ):
     app.command()(command)

@@ -13,5 +13,5 @@ def report(
     gold: Annotated[Path | None, typer.Option(metavar="DIR", help="Show hits, misses and extras against it.")] = None,
     min_confidence: Threshold = None,
 ) -> None:
-    """Write one page that shows each result in its table, to accept, reject or correct."""
+    """Write the review as one page, to share or to use without a server."""
     say(f"wrote {api.report(run, out, gold=gold, min_confidence=min_confidence)}")

@@ -61,6 +61,13 @@ class Label:
     facets: dict[str, str | None] = field(default_factory=dict)
     skip: bool | None = None
 
+    def covers(self, position: Position) -> bool:
+        in_rows, in_cols = (
+            self.rows is None or position.row in self.rows,
+            self.cols is None or position.col in self.cols,
+        )
+        return in_rows and in_cols and self.part in (None, position.part)
+
     def to_dict(self) -> dict[str, Any]:
         stated = {name: value for name, value in plain_dict(self).items() if value is not None and name != "facets"}
         return stated | self.facets

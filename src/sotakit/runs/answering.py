@@ -14,6 +14,7 @@ from sotakit.extractors.model import TablesModel
 from sotakit.paper import Answer, Paper
 from sotakit.paper.result import Status
 from sotakit.readers import PaperInput
+from sotakit.runs.printed import store_printed
 from sotakit.runs.shelf import parsed
 from sotakit.runs.store import is_run, store_paper
 from sotakit.runs.writer import RunWriter
@@ -65,6 +66,7 @@ def read_into(folder: Path, given: PaperInput, model: TablesModel) -> tuple[Pape
     paper, sha256, parts = parsed(given)
     model.mark(paper)
     store_paper(folder, paper, sha256)
+    store_printed(folder, paper, sha256, given.path, parts)
     return paper, _origin(given) | {"sha256": sha256, "parts": parts}
 
 

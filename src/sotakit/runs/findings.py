@@ -2,32 +2,29 @@
 
 import logging
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sotakit.extractors.showing import shown
-from sotakit.extractors.submitting import as_listed
-from sotakit.paper import Answer, Evidence, Paper, Reference, Result
+from sotakit.paper import Answer, Paper, Result
 from sotakit.paper.numbers import first_value
-from sotakit.paper.result_table import Kind
-from sotakit.runs.reviews import Decision, stored_decisions
+from sotakit.readers.annotations import without_version
+from sotakit.runs.corrections import CorrectedPaper, ExtractedPaper
+from sotakit.runs.decisions import Decision, in_force
+from sotakit.runs.fitting import Fitter
+from sotakit.runs.reviewing import warn_of_misfits
+from sotakit.runs.reviews import ReviewFile
 from sotakit.runs.store import Run
-from sotakit.tables.results import results_of
 
 log = logging.getLogger("sotakit")
 
 _ARXIV_ID = re.compile(r"(?:arxiv[-_:. ]?)?((\d\d)(0[1-9]|1[0-2])\.\d{4,5}(?:v\d{1,2})?)", re.IGNORECASE)
-_MARKS = {"accept": "accepted", "edit": "edited", "add": "added"}
 COLUMNS = (
     *("paper", "title", "task", "dataset", "metric", "score", "value", "model", "own", "cites", "confidence", "likely"),
     *("grounding", "review", "evidence", "table", "row", "col", "page", "start", "end", "date", "url", "id", "run"),
     *("table_number", "subset", "split", "setting", "role", "table_kind", "spread", "probability", "listed_as"),
 )
-_OF_A_CELL = ("cites", "subset", "split", "setting", "table_kind", "spread")
-_OF_A_PLACE = ("confidence", "mentions", "wording", "claimed", "cites", "subset", "split", "setting", "table_kind")
-_OF_A_TUPLE = ("usual_form", "probability", "catalogue_names", "listed_as")
 
 
 def arxiv_facts(name: str | None) -> tuple[str | None, str | None]:
@@ -64,86 +61,31 @@ class Finding:
         return {name: values.get(name) for name in COLUMNS}
 
 
-def _on_cells(decisions: list[Decision], answer: Answer) -> list[Decision]:
-    """A decision from before results had their cells' ids names its result by the tuple's."""
-    ids = {as_listed(answer.paper, result).id: result.id for result in answer.results if result.catalogue_names}
-    moved = (
-        decision.model_copy(update={"result": ids.get(decision.result, decision.result)}) for decision in decisions
-    )
-    return list({decision.result: decision for decision in moved}.values())
-
-
 def decisions_by_paper(run: Run) -> dict[str, list[Decision]]:
-    found, stale = defaultdict(list), set()
-    for decision in stored_decisions(run.path):
-        if decision.paper in run.answers and run.answers[decision.paper].source.get("sha256") == decision.sha256:
-            found[decision.paper].append(decision)
-        else:
-            stale.add(decision.paper)
-    if stale:
-        log.warning(
-            "%s: %d paper(s) changed after their review, which is ignored: %s", run.path, len(stale), min(stale)
-        )
-    return {paper: _on_cells(decisions, run.answers[paper]) for paper, decisions in found.items()}
-
-
-def _cited_in_row(paper: Paper, evidence: Evidence | None) -> list[Reference]:
-    cells = paper.tables[evidence.table].cells if evidence and evidence.table is not None else []
-    keys = {key for cell in cells if evidence and cell.row == evidence.row for key in cell.citations}
-    return [work for work in paper.references if work.key in keys]
-
-
-def _labelled_at(paper: Paper, answer: Answer, evidence: Evidence | None, score: str | None) -> Result | None:
-    """What the labels say of the cell that a reviewer pointed to, though the run may keep no result for it."""
-    tables = [table for table in answer.tables if evidence and table.table == evidence.table]
-    cells = (cell for table in tables for cell in results_of(paper, table) if cell.score == score)
-    return next((cell for cell in cells if cell.evidence and evidence and cell.evidence.start == evidence.start), None)
-
-
-def _decided(decision: Decision, result: Result | None, paper: Paper, answer: Answer) -> Result:
-    evidence = Evidence(**decision.evidence.model_dump()) if decision.evidence else None
-    names = str(decision.task), str(decision.dataset), str(decision.metric)
-    grounding = "exact" if evidence else "missing"
-    made = Result(decision.result, *names, decision.score, decision.model, bool(decision.own), 1.0, grounding, evidence)  # type: ignore[arg-type]
-    made.likely, made.role = True, "main" if made.own else "baseline"
-    if result is None or (result.evidence and replace(result.evidence, part=None)) != evidence:
-        if cell := _labelled_at(paper, answer, evidence, decision.score):
-            return replace(made, **{name: getattr(cell, name) for name in _OF_A_CELL})
-        kind: Kind | None = "main" if evidence and evidence.table is not None else None
-        return replace(made, cites=_cited_in_row(paper, evidence), table_kind=kind)
-    kept = list(_OF_A_PLACE)
-    if decision.score == result.score:
-        kept += ["evidence", "spread"]
-        if names == (result.task, result.dataset, result.metric):
-            kept += _OF_A_TUPLE
-    if made.own == result.own:
-        kept.append("role")
-    return replace(made, **{name: getattr(result, name) for name in kept})
+    """Those that are in force and fit, the oldest first."""
+    review, found = ReviewFile(run.path).read(), {}
+    by_work = {work: in_force(decisions) for work, decisions in review.by_work().items()}
+    for answer in run.answers.values():
+        if answer.answered and (decisions := by_work.get(without_version(answer.paper))):
+            fit = Fitter(ExtractedPaper(run.paper(answer.paper), answer), review.tables).take(decisions)
+            if fit.decisions:
+                found[answer.paper] = fit.decisions
+    fitting = {decision.id for decisions in found.values() for decision in decisions}
+    warn_of_misfits(run.path, sum(map(len, by_work.values())) - len(fitting))
+    return found
 
 
 def reviewed(
-    run: Run, paper: Paper, answer: Answer, decisions: list[Decision], floor: float | None
-) -> Iterator[Finding]:
-    """The rows beside a result follow its fate and its names, unless they have a decision of their own."""
-    decided = {decision.result: decision for decision in decisions if decision.action != "undo"}
-    results = {result.id: result for result in answer.results}
-    likely = {result.id for result in shown(answer.results, floor)}
-    for decision in decided.values():
-        if decision.action in _MARKS:
-            yield Finding(
-                run,
-                paper,
-                _decided(decision, results.get(decision.result), paper, answer),
-                _MARKS[decision.action],
-                True,
-            )
-    for result in (result for result in answer.results if result.id not in decided and "" not in decided):
-        lead = decided.get(result.beside or result.id)
-        if lead is None:
-            yield Finding(run, paper, result, None, result.id in likely)
-        elif lead.action != "reject":
-            named = replace(result, task=str(lead.task), dataset=str(lead.dataset), metric=str(lead.metric))
-            yield Finding(run, paper, named, None, True)
+    run: Run, paper: Paper, answer: Answer, decisions: list[Decision], floor: float | None = None
+) -> list[Finding]:
+    """One paper's findings. `decisions` are as `decisions_by_paper` gives them."""
+    all_rows = bool(run.info["settings"].get("all_rows"))
+    marked = CorrectedPaper(ExtractedPaper(paper, answer), decisions, all_rows=all_rows).results()
+    likely = {result.id for result in shown([result for result, _ in marked], floor)}
+    return [
+        Finding(run, paper, result, mark, result.id in likely or bool(mark and result.likely))
+        for result, mark in marked
+    ]
 
 
 def findings(run: Run, min_confidence: float | None = None) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import closing
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from sotakit.errors import SotakitError
 from sotakit.files import replacing
 from sotakit.llm.batch import open_batches
 from sotakit.runs.calls import Call, CallLog, stored_calls
-from sotakit.runs.reviews import store_decisions, stored_decisions
+from sotakit.runs.printed import printed_file
+from sotakit.runs.reviews import Review, ReviewFile
 from sotakit.runs.shards import Shard
 from sotakit.runs.store import BATCHES, Run, has_paper, paper_file, stored_lines
 from sotakit.runs.writer import RunWriter, differences, predates_labels, writing
@@ -72,19 +74,25 @@ def _check_papers(folders: list[Path]) -> None:
                 raise SotakitError(f"{folder}: has no whole copy of {answer.paper!r}. Run its `extract` command again.")
 
 
+def _copy(theirs: Path, ours: Path) -> None:
+    ours.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(ours) as temporary:
+        try:
+            os.link(theirs, temporary)  # safe, as a stored paper is replaced and never changed in place
+        except OSError:
+            shutil.copyfile(theirs, temporary)
+
+
 def _take_answers(folder: Path, writer: RunWriter) -> int:
     taken = 0
     for _, answer in stored_lines(folder):
         if answer.paper in writer.stored and writer.stored[answer.paper].answered:
             continue
         if answer.answered:
-            ours, theirs = (paper_file(f, answer.paper, answer.source["sha256"]) for f in (writer.folder, folder))
-            ours.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(ours) as temporary:
-                try:
-                    os.link(theirs, temporary)  # safe, as a stored paper is replaced and never changed in place
-                except OSError:
-                    shutil.copyfile(theirs, temporary)
+            for file_of in (paper_file, printed_file):
+                ours, theirs = (file_of(f, answer.paper, answer.source["sha256"]) for f in (writer.folder, folder))
+                if theirs.exists():
+                    _copy(theirs, ours)
         writer.append(answer)
         taken += answer.answered
     return taken
@@ -112,7 +120,7 @@ def merge(paths: Sequence[Path], out: Path, *, partial: bool, overwrite: bool) -
     if not partial:
         _check_complete(runs)
     _check_papers([run.path for run in runs] + [out] * (not overwrite))
-    decisions = {d.key: d for run in runs for d in stored_decisions(run.path)}
+    review = reduce(Review.joined, (ReviewFile(run.path).read() for run in runs))
     with writing(out, _identity(runs[0]), overwrite=overwrite) as writer:
         writer.begin([paper for run in runs for paper in run.info.get("papers", ())], [])
         for run in runs:
@@ -122,6 +130,7 @@ def merge(paths: Sequence[Path], out: Path, *, partial: bool, overwrite: bool) -
                 writer.info.setdefault("served", run.info["served"])
         if runs[0].is_prompted:
             _take_calls(runs, writer)
-        if decisions:
-            store_decisions(out, list((decisions | {d.key: d for d in stored_decisions(out)}).values()))
+        if review.decisions:
+            with (file := ReviewFile(out)).locked():
+                file.write(file.read().joined(review))
     return Run(out)

@@ -49,7 +49,7 @@ def read_info(folder: Path) -> dict[str, Any]:
         raise SotakitError(f"{folder / INFO}: damaged ({error}). Restore it, or extract into a new folder.") from error
 
 
-def _answer_in(line: dict[str, Any]) -> Answer:
+def answer_in(line: dict[str, Any]) -> Answer:
     """A resumed run may hold lines of both formats. Those of format 1 have no `tables`."""
     return Answer.from_dict(line if "tables" in line else FORMAT.migrated(line, 1))
 
@@ -67,7 +67,7 @@ def stored_lines(folder: Path, damaged: list[int] | None = None) -> Iterator[tup
         for number, line in enumerate(file, 1):
             try:
                 if line.strip():
-                    yield offset, _answer_in(json.loads(line))
+                    yield offset, answer_in(json.loads(line))
             except (ValueError, KeyError, TypeError) as error:
                 if damaged is not None:
                     damaged += [number] * line.endswith(b"\n")
@@ -97,6 +97,16 @@ def store_paper(folder: Path, paper: Paper, sha256: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     record = FORMAT.stamped({"sha256": sha256, "paper": paper.to_dict()})
     write_whole(path, gzip.compress(json.dumps(record, separators=(",", ":")).encode(), 1, mtime=0))
+
+
+def stored_paper(folder: Path, answer: Answer) -> Paper:
+    path = paper_file(folder, answer.paper, answer.source.get("sha256", ""))
+    try:
+        return Paper.from_dict(json.loads(gzip.decompress(path.read_bytes()))["paper"])
+    except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
+        raise SotakitError(
+            f"{folder}: has no readable copy of {answer.paper!r}. Run the same `sotakit extract` command again."
+        ) from error
 
 
 class Run:
@@ -166,13 +176,7 @@ class Run:
 
     def paper(self, paper_id: str) -> Paper:
         """The parsed paper that this run's offsets refer to."""
-        path = paper_file(self.path, paper_id, self._answer(paper_id).source.get("sha256", ""))
-        try:
-            return Paper.from_dict(json.loads(gzip.decompress(path.read_bytes()))["paper"])
-        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
-            raise SotakitError(
-                f"{self.path}: has no readable copy of {paper_id!r}. Run the same `sotakit extract` command again."
-            ) from error
+        return stored_paper(self.path, self._answer(paper_id))
 
 
 def answers_in_order(run: Run) -> Iterator[Answer]:

@@ -25,6 +25,7 @@ from sotakit.runs.store import (
     OWN_CACHE,
     PAPERS,
     RESULTS,
+    REVIEW,
     is_run,
     read_info,
     stored_lines,
@@ -122,7 +123,8 @@ class RunWriter:
         for paper in outdated:
             del self.stored[paper]
         for left_by_a_crash in chain(self.folder.glob(".*.tmp"), self.folder.glob(f"{PAPERS}/??/.*.tmp")):
-            left_by_a_crash.unlink(missing_ok=True)
+            if not left_by_a_crash.name.startswith(f".{REVIEW}"):  # `serve` may be saving a decision just now
+                left_by_a_crash.unlink(missing_ok=True)
         self._compact()
         self._file = (self.folder / RESULTS).open("ab", buffering=0)
 
@@ -156,6 +158,15 @@ class RunWriter:
         self._write_info()
 
 
+def _tie_review(folder: Path, *, warns: bool = False) -> None:
+    if (folder / REVIEW).exists():
+        from sotakit.runs.reviewing import tie_to_cells, warn_of_misfits
+
+        count = tie_to_cells(folder)
+        if warns:
+            warn_of_misfits(folder, count)
+
+
 @contextmanager
 def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Iterator[RunWriter]:
     started = time.monotonic()
@@ -163,6 +174,7 @@ def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Itera
         if not is_run(folder) and is_occupied(folder):
             raise SotakitError(f"{folder}: exists and is not a run. Choose a new or empty folder for --out.")
         with locked(folder, "another command is writing this run. Wait for it, or choose another --out."):
+            _tie_review(folder)
             writer = RunWriter(folder, identity, overwrite)
             try:
                 yield writer
@@ -173,6 +185,7 @@ def writing(folder: Path, identity: dict[str, Any], *, overwrite: bool) -> Itera
                 raise
             finally:
                 writer.finish(time.monotonic() - started)
+            _tie_review(folder, warns=True)
     except OSError as error:
         raise SotakitError(
             f"{error.filename or folder}: cannot be written ({error.strerror}). "

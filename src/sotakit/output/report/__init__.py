@@ -1,65 +1,70 @@
-"""A run as one self-contained page, on which its results are checked and corrected."""
+"""A run as one self-contained page, on which its tables are checked and corrected."""
 
 import base64
 import gzip
 import hashlib
 import json
+import logging
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
 from sotakit.errors import SotakitError
-from sotakit.extractors import showing
-from sotakit.output.pages import asset, render
-from sotakit.output.report.details import certainty, details
+from sotakit.output.report.details import details, search_text
+from sotakit.output.report.page import in_brief, known_names, page
 from sotakit.output.report.verdicts import verdicts
 from sotakit.paper import Answer
 from sotakit.readers.annotations import Annotation, read_annotations
 from sotakit.runs import Run
+from sotakit.runs.corrections import ExtractedPaper
+from sotakit.runs.decisions import Decision
 from sotakit.runs.findings import date_and_link, decisions_by_paper
-from sotakit.runs.reviews import FORMAT, as_json
+from sotakit.runs.printed import stored_printed
+from sotakit.runs.reviewing import fitted_to_run, misfit_entries
+from sotakit.runs.reviews import ReviewFile
 from sotakit.scoring.scorer import gold_ids
 
-_SCRIPTS = ("dom.js", "decisions.js", "evidence.js", "editor.js", "page.js")
+log = logging.getLogger("sotakit")
+
+MAX_PRINTED_BYTES = 10_000_000  # of all the pictures in one file
 
 
 def _packed(data: Any) -> str:
     """The page unpacks a paper only when it is opened, so that a thousand open as fast as ten."""
-    return base64.b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 4, mtime=0)).decode()
 
 
-def _listed(run: Run, answer: Answer, gold: Annotation | None, floor: float | None, is_public: bool) -> dict[str, Any]:
-    entry: dict[str, Any] = {
-        "id": answer.paper,
-        "status": answer.status,
-        "error": answer.error,
-        "title": "",
-        "queue": [],
-    }
-    try:
-        paper = run.paper(answer.paper) if answer.answered else None
-    except SotakitError as error:
-        paper, entry["status"], entry["error"] = None, "failed", str(error)
-    shown = showing.shown(answer.results, floor)
-    judged = verdicts(answer, shown, gold, paper) if gold else None
-    inner = details(paper, answer, {result.id for result in shown}) if paper else {"results": [], "tables": []}
-    if paper:
-        names = {
-            name
-            for result in shown
-            for name in (result.task, result.dataset, result.metric, result.score, result.model)
-        }
-        entry |= {"title": paper.title[:300], "url": date_and_link(paper)[1], "sha256": answer.source["sha256"]}
-        entry["names"] = " ".join(sorted(filter(None, names)))
-        entry["queue"] = [[result.id, certainty(result)] for result in shown if not result.beside]
-        entry["ungrounded"] = sum(result.grounding in ("elsewhere", "missing") for result in shown if not result.beside)
-    warnings = [] if is_public else answer.warnings
-    return entry | {
-        "gold": judged and judged["counts"],
-        "packed": _packed(inner | {"gold": judged, "warnings": warnings}),
-    }
+@dataclass(slots=True)
+class _Lister:
+    run: Run
+    min_confidence: float | None
+    is_public: bool
+    printed_bytes: int = 0
+
+    def _crops(self, answer: Answer) -> list[dict[str, Any]]:
+        """Those of tables with results, for as long as the file has room."""
+        needed = {result.evidence.table for result in answer.results if result.evidence and result.likely}
+        stored = stored_printed(self.run.path, answer.paper, answer.source["sha256"])
+        crops = [crop for crop in stored if crop["table"] in needed]
+        self.printed_bytes += sum(len(crop["png"]) for crop in crops)
+        return crops if self.printed_bytes <= MAX_PRINTED_BYTES else []
+
+    def entry(self, answer: Answer, decisions: list[Decision], gold: Annotation | None) -> dict[str, Any]:
+        entry: dict[str, Any] = {"id": answer.paper, "status": answer.status, "error": answer.error, "queue": []}
+        try:
+            paper = self.run.paper(answer.paper) if answer.answered else None
+        except SotakitError as error:
+            paper, entry["status"], entry["error"] = None, "failed", str(error)
+        inner = {"gold": verdicts(answer, gold, paper, self.min_confidence) if gold else None}
+        if paper:
+            extracted = ExtractedPaper(paper, answer)
+            found = details(extracted, decisions, self._crops(answer), self.min_confidence, is_public=self.is_public)
+            entry |= {"title": paper.title[:300], "queue": found["queue"], "words": search_text(extracted)}
+            entry["ungrounded"] = sum(r.likely and r.grounding in ("elsewhere", "missing") for r in answer.results)
+            inner |= found | {"url": date_and_link(paper)[1], "sha256": answer.source["sha256"]}
+        gold_counts = inner["gold"] and inner["gold"]["counts"]
+        return entry | {"gold": gold_counts, "decisions": in_brief(decisions), "packed": _packed(inner)}
 
 
 def report_page(
@@ -69,27 +74,23 @@ def report_page(
     published: Collection[str] | None = None,
 ) -> str:
     """With `published`, it holds only those papers and takes no decisions."""
-    is_public = published is not None
     gold = read_annotations(gold_path) if gold_path else {}
     ids = gold_ids(list(run.answers), gold, run.path) if gold else {}
     answers = [answer for answer in run.answers.values() if published is None or answer.paper in published]
-    decisions = decisions_by_paper(run)
+    lister, decisions = _Lister(run, min_confidence, published is not None), decisions_by_paper(run)
+    papers = [lister.entry(a, decisions.get(a.paper, []), gold.get(ids.get(a.paper, ""))) for a in answers]
+    if lister.printed_bytes > MAX_PRINTED_BYTES:
+        log.warning("the page has room for only some of the printed tables; `sotakit serve` shows them all")
+    data: dict[str, Any] = {"hasGold": bool(gold), "words": _packed({p["id"]: p.pop("words", "") for p in papers})}
+    if published is not None:
+        return page(run, data | {"mode": "public", "papers": papers}, {"Leaderboards": "index.html"})
     identity = ascii([run.info.get(name) for name in ("started", "settings", "models")] + sorted(run.answers)[:1])
-    data = {
+    found = fitted_to_run(run.path, ReviewFile(run.path).read())
+    data |= {
+        "mode": "file",
         "run": hashlib.sha256(identity.encode()).hexdigest()[:16],
-        "name": run.path.resolve().name,
-        "formatVersion": FORMAT.version,
-        "readOnly": is_public,
-        "hasGold": bool(gold),
-        "decisions": as_json([decision for answer in answers for decision in decisions.get(answer.paper, ())]),
-        "papers": [_listed(run, a, gold.get(ids.get(a.paper, "")), min_confidence, is_public) for a in answers],
+        "known": _packed(known_names(run)),
+        "review": _packed(found.review.to_dict()),
+        "misfits": misfit_entries(found),
     }
-    script = '"use strict";\n' + "\n".join(asset(f"report/{name}") for name in _SCRIPTS)
-    return render(
-        "report/page.html.j2",
-        name=data["name"],
-        is_public=is_public,
-        data=Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+    return page(run, data | {"papers": papers}, {})

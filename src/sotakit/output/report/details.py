@@ -1,16 +1,25 @@
 """What the page shows of one paper. Marked text is cut into pieces here, as JavaScript counts offsets otherwise."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from statistics import fmean
 from typing import Any
 
-from sotakit.paper import Answer, Cell, Paper, Result, Span, Table, find_numbers
-from sotakit.paper.numbers import cell_values
+from sotakit.extractors import showing
+from sotakit.paper import Cell, Paper, Result, Span, find_numbers
+from sotakit.paper.grid import plain_name
+from sotakit.paper.result_table import numbers_of
 from sotakit.ranking.tagged_names import LABELS
+from sotakit.runs.corrections import ExtractedPaper
+from sotakit.runs.decisions import NAMES, Decision
 
 Pieces = list[list[str]]  # each its text, and its label if it has one
 _FIELD_OF = {label: field for field, label in LABELS.items()}
-_AROUND = 60  # characters of context for a mention
 _MOST_CELLS = 4_000  # in a table without results; larger ones are data
+_ID_LENGTH = 8  # enough to find a linked result within its paper
+_TERM = re.compile(r"\b[A-Z][a-z]*[A-Z\d-][\w+.-]*[\w+]")  # as systems, datasets and metrics are written
+_MOST_TERMS = 150
 
 
 def _pieces(paper: Paper, start: int, end: int, spans: Iterable[Span]) -> Pieces:
@@ -22,81 +31,107 @@ def _pieces(paper: Paper, start: int, end: int, spans: Iterable[Span]) -> Pieces
     return [piece for piece in (*pieces, [paper.text[at:end]]) if piece[0]]
 
 
-def _cell(paper: Paper, cell: Cell, spans: list[Span]) -> list[Any]:
-    """Row, column, their spans, flags, text, and the scores in it where those are not simply the text."""
-    values = [] if cell.header else [number.text for number in cell_values(cell.text)]
-    flags = "h" * cell.header + "b" * cell.bold + "v" * bool(values)
-    pieces = [] if values else _pieces(paper, cell.start, cell.end, spans)
-    text = pieces if any(len(piece) > 1 for piece in pieces) else cell.text
-    return [
-        cell.row,
-        cell.col,
-        cell.rowspan,
-        cell.colspan,
-        flags,
-        text,
-        *([values] if values and values != [cell.text] else []),
-    ]
+def sentence_with(paper: Paper, start: int, end: int, score: str | None, spans: Sequence[Span] = ()) -> Pieces:
+    at = [number for number in find_numbers(paper.text[start:end]) if number.text == score][:1]
+    marked = [Span("score", start + number.start, start + number.end, number.text) for number in at]
+    others = [span for span in spans if not any(span.start < n.end and n.start < span.end for n in marked)]
+    return _pieces(paper, start, end, marked + others)
 
 
-def _table(paper: Paper, table: Table, spans: list[Span], is_needed: bool) -> dict[str, Any]:
-    inside = [span for span in spans if table.start <= span.start < table.end]
-    cells = table.cells if is_needed or len(table.cells) <= _MOST_CELLS else []
-    caption = _pieces(paper, table.start, table.start + len(table.caption), inside)
-    return {"caption": caption, "rules": table.rules, "cells": [_cell(paper, cell, inside) for cell in cells]}
+def _cell(cell: Cell) -> list[Any]:
+    """Row, column, their spans, flags, text, and what a label's reference takes from it, if that is not the text."""
+    flags = ("h" if cell.header else "") + ("b" if cell.bold else "")
+    found, name = [cell.row, cell.col, cell.rowspan, cell.colspan, flags, cell.text], plain_name(cell.text)
+    return found if name == cell.text else [*found, name]
 
 
-def _mention(paper: Paper, span: Span) -> Pieces:
-    """In whole words, so that no number is cut short."""
-    before = paper.text[max(span.start - _AROUND, 0) : span.start]
-    after = paper.text[span.end : span.end + _AROUND]
-    start = span.start - len(before.rpartition("\n")[2] if "\n" in before else before.partition(" ")[2])
-    end = span.end + len(after.partition("\n")[0] if "\n" in after else after.rpartition(" ")[0])
-    return _pieces(paper, start, end, [span])
+def mean_probability(probabilities: Collection[float]) -> float | None:
+    return round(fmean(probabilities), 2) if probabilities else None
 
 
-def certainty(result: Result) -> float:
-    """What the page orders results by. An LLM's tuples and older runs have no probability."""
-    return result.confidence if result.probability is None else result.probability
-
-
-def _result(paper: Paper, result: Result, entities: list[Span], is_shown: bool) -> dict[str, Any]:
-    names = ("id", "task", "dataset", "metric", "score", "model", "own", "confidence", "grounding", "claimed", "beside")
-    found = {name: getattr(result, name) for name in names} | {
-        "shown": is_shown,
-        "probability": result.probability,
-        "certainty": certainty(result),
-        "qualifiers": [name for name in (result.subset, result.split, result.setting) if name],
-        "cites": [w.text for w in result.cites],
+def _table(extracted: ExtractedPaper, index: int, shown: set[str], crops: list[dict[str, Any]]) -> dict[str, Any]:
+    paper, labelled, stored = extracted.paper, extracted.table(index), extracted.cells(index)
+    table, numbers = paper.tables[index], []
+    for position, cell, number in numbers_of(table):
+        name = stored[position].id if position in stored else labelled.cell_id(paper.id, position)
+        probability = labelled.probabilities.get(position)
+        box = paper.box_of(cell.start, cell.end) if paper.boxes else None
+        text = "" if number.text == cell.text else number.text
+        found = [*position, text, name[:_ID_LENGTH], probability and round(probability, 2)]
+        numbers.append([*found, list(box if crops else box[:1])] if box else found)
+    return {
+        "index": index,
+        "key": labelled.key,
+        "name": paper.table_name(index),
+        "caption": table.caption,
+        "rules": table.rules,
+        "kind": labelled.kind,
+        "labels": [label.to_dict() for label in labelled.labels],
+        "certainty": mean_probability(labelled.probabilities.values()),
+        "shown": any(result.id in shown for result in stored.values()),
+        "cells": list(map(_cell, table.cells)),
+        "numbers": numbers,
+        "printed": crops,
     }
-    place = result.evidence
-    seen = place and (place if place.table is None else paper.tables[place.table])
-    unseen = [span for span in result.mentions if not (seen and seen.start <= span.start < seen.end)]
-    found["mentions"] = [] if result.beside else [[span.label, _mention(paper, span)] for span in unseen]
+
+
+def _single(paper: Paper, result: Result, is_shown: bool) -> dict[str, Any]:
+    names = ("id", "score", "probability", "grounding", "claimed", "beside", *NAMES)
+    found = {name: getattr(result, name) for name in names} | {"shown": is_shown}
     if evidence := result.evidence:
-        found["evidence"] = {
-            name: value for name, value in evidence.to_dict().items() if name not in ("text", "box", "end")
-        }
+        found["evidence"] = evidence.to_dict()
         if evidence.table is None:
-            numbers = find_numbers(evidence.text)
-            at = [n for n in numbers if n.text == result.score][:1]
-            score = [Span("score", evidence.start + n.start, evidence.start + n.end, n.text) for n in at]
-            others = [
-                s for s in (*result.mentions, *entities) if not any(s.start < n.end and n.start < s.end for n in score)
-            ]
-            found["sentence"] = _pieces(paper, evidence.start, evidence.end, score + others)
-            found["numbers"] = [number.text for number in numbers]
+            found["sentence"] = sentence_with(paper, evidence.start, evidence.end, result.score, result.mentions)
     return found
 
 
-def details(paper: Paper, answer: Answer, shown: set[str]) -> dict[str, Any]:
-    entities = [span for span in paper.spans if span.label in _FIELD_OF]
-    mentions = {(span.start, span.end): span for result in answer.results for span in result.mentions}
-    needed = {result.evidence.table for result in answer.results if result.evidence}
+def _terms(paper: Paper) -> list[str]:
+    tagged = (span.text for span in paper.spans if span.label in _FIELD_OF)
+    return [term for term, _ in Counter([*tagged, *_TERM.findall(paper.text)]).most_common(_MOST_TERMS)]
+
+
+def search_text(extracted: ExtractedPaper) -> str:
+    """A line for each header and each name, by which the paper is searched and a header is found again."""
+    tables = [table for index, table in enumerate(extracted.paper.tables) if extracted.table(index).kind != "other"]
+    names = {plain_name(cell.text) for table in tables for cell in table.cells if any(map(str.isalpha, cell.text))}
+    for result in extracted.answer.results:
+        if result.likely:
+            names.update(filter(None, (result.task, result.dataset, result.metric, result.model)))
+    return "\n".join(["", *sorted({name.lower()[:100] for name in names}), ""])
+
+
+def details(
+    extracted: ExtractedPaper,
+    decisions: list[Decision],
+    crops: list[dict[str, Any]],
+    min_confidence: float | None = None,
+    *,
+    is_public: bool = False,
+) -> dict[str, Any]:
+    """A public page has only what a board can link to."""
+    paper, results = extracted.paper, extracted.answer.results
+    shown, decided = {r.id for r in showing.shown(results, min_confidence)}, {d.result for d in decisions}
+    needed = {r.evidence.table for r in results if r.evidence and (r.id in shown or r.id in decided)}
+    needed |= {extracted.keys.index(decision.table) for decision in decisions if decision.table}
+    tables = [
+        _table(extracted, index, shown, [crop for crop in crops if crop["table"] == index])
+        for index, table in enumerate(paper.tables)
+        if index in needed or (not is_public and len(table.cells) <= _MOST_CELLS and next(numbers_of(table), None))
+    ]
+    in_cells = {result.id for index in range(len(paper.tables)) for result in extracted.cells(index).values()}
+    singles = [
+        _single(paper, result, result.id in shown)
+        for result in results
+        if result.id not in in_cells
+        and (result.id in shown or result.id in decided or not (is_public or result.beside))
+    ]
+    queue = [[table["key"], table["certainty"]] for table in tables if table["shown"] or table["kind"] == "main"]
     return {
-        "results": [_result(paper, result, entities, result.id in shown) for result in answer.results],
-        "tables": [
-            _table(paper, table, [*mentions.values(), *entities], n in needed) | {"name": paper.table_name(n)}
-            for n, table in enumerate(paper.tables)
-        ],
+        "tables": tables,
+        "singles": singles,
+        "queue": queue + [[single["id"], 1] for single in singles if single["shown"]],
+        "keys": extracted.keys,
+        "decisions": [decision.to_dict() for decision in decisions],
+        "terms": [] if is_public else _terms(paper),
+        "warnings": [] if is_public else extracted.answer.warnings,
     }

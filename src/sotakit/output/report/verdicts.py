@@ -1,32 +1,38 @@
-"""A paper's results against its gold: hits, extras and misses, by whole tuples as `score` counts them."""
+"""What a paper submits against its gold: hits, extras and misses, by whole tuples as `score` counts them."""
 
 from typing import Any
 
-from sotakit.extractors.submitting import as_listed
-from sotakit.paper import Answer, Paper, Result, find_numbers
-from sotakit.paper.numbers import first_value
-from sotakit.readers.annotations import Annotation
+from sotakit.output.report.details import sentence_with
+from sotakit.paper import Answer, Evidence, Paper
+from sotakit.readers.annotations import Annotation, Entry
+from sotakit.runs.locating import places_of
 from sotakit.scoring.measures import whole_tuples
-from sotakit.scoring.selection import entry_of
+from sotakit.scoring.selection import Selection, entry_of
 
 
-def verdicts(answer: Answer, shown: list[Result], gold: Annotation, paper: Paper | None) -> dict[str, Any]:
-    def tuples(result: Result) -> set[Any]:
-        """Gold has the catalogue's names, so a result also counts under those."""
-        listed = [as_listed(answer.paper, result)] if result.catalogue_names else []
-        return whole_tuples([entry_of(named) for named in (result, *listed)])
+def _verdict(
+    verdict: str, entry: Entry, paper: Paper | None, place: tuple[str | None, Evidence | None]
+) -> dict[str, Any]:
+    score, evidence = place
+    found: dict[str, Any] = entry._asdict() | {"verdict": verdict}
+    if paper and evidence and evidence.table is None:
+        return found | {"sentence": sentence_with(paper, evidence.start, evidence.end, score)}
+    return found | {"evidence": evidence and evidence.to_dict()}
 
-    wanted = whole_tuples(gold.entries)
-    judged = [result for result in shown if result.own and result.score and not result.beside]
-    found = set().union(*map(tuples, judged))
-    missed = [entry for entry in dict.fromkeys(gold.entries) if not whole_tuples([entry]) & found]
-    printed = {number.value for number in find_numbers(paper.text)} if paper and missed else set()
-    hits = {result.id for result in answer.results if tuples(result) & wanted}
-    by_result = {result.id: "extra" for result in judged} | dict.fromkeys(hits, "hit")
-    misses = [
-        entry._asdict() | {"printed": bool((number := first_value(entry.score)) and number.value in printed)}
-        for entry in missed
+
+def verdicts(answer: Answer, gold: Annotation, paper: Paper | None, min_confidence: float | None) -> dict[str, Any]:
+    ours = Selection(min_confidence).results(answer) if answer.answered else []
+    given = {whole: result for result in ours for whole in whole_tuples([entry_of(result)])}
+    wanted = {whole: entry for entry in gold.entries for whole in whole_tuples([entry])}
+    listed = [
+        _verdict("miss", entry, paper, next(places_of(paper, entry.score), (None, None)) if paper else (None, None))
+        for whole, entry in wanted.items()
+        if whole not in given
     ]
-    hit = sum(result.id in hits for result in judged)
-    counts = {"hits": hit, "extras": len(judged) - hit, "misses": len(misses)}
-    return {"verdicts": by_result, "misses": misses, "counts": counts, "answerable": gold.answerable}
+    listed += [
+        _verdict("hit" if whole in wanted else "extra", entry_of(result), paper, (result.score, result.evidence))
+        for whole, result in given.items()
+    ]
+    hits = len(given.keys() & wanted.keys())
+    counts = {"hits": hits, "misses": len(wanted) - hits, "extras": len(given) - hits}
+    return {"verdicts": listed, "counts": counts, "answerable": gold.answerable}

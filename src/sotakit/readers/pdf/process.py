@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -63,34 +64,21 @@ def check_file(path: Path) -> None:
         raise UnreadablePaper("the PDF is cut off: its end is missing. Fetch the whole file again.")
 
 
-def _pages(process: "subprocess.Popen[bytes]", path: Path) -> tuple[list[Page], dict[str, Any] | None]:
-    assert process.stdin and process.stdout
-    pages: list[Page] = []
-    words = 0
-    with suppress(OSError, ValueError):  # it died, perhaps in the middle of a line
-        process.stdin.write(json.dumps([os.path.abspath(path), limits.PDF_PAGES, limits.PDF_SECONDS]).encode() + b"\n")
-        process.stdin.flush()
-        for line in process.stdout:
-            if "end" in (answer := json.loads(line)):
-                return pages, answer
-            words += len(answer["words"])
-            if words > limits.PDF_WORDS or len(answer["words"]) > limits.PDF_PAGE_WORDS:
-                raise UnreadablePaper(
-                    f"the PDF is too large: it has over {limits.PDF_WORDS:,} words, or {limits.PDF_PAGE_WORDS:,} on a "
-                    f"page. Take out page {len(pages) + 1}, or split it there."
-                )
-            pages.append(Page.of(len(pages) + 1, answer))
-    return pages, None
-
-
-def pages_of(path: Path) -> tuple[list[Page], dict[str, str]]:
-    """The pages, and the file's metadata."""
-    check_file(path)
+def _answers(job: str, path: Path, argument: object, take: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+    """Gives `take` each line of the worker's answer but the last, which it returns."""
     process, ending, started = _worker.running(), None, time.monotonic()
+    assert process.stdin and process.stdout
     timer = threading.Timer(limits.PDF_SECONDS, process.kill)
     timer.start()
     try:
-        pages, ending = _pages(process, path)
+        with suppress(OSError, ValueError):  # it died, perhaps in the middle of a line
+            process.stdin.write(json.dumps([job, os.path.abspath(path), argument, limits.PDF_SECONDS]).encode() + b"\n")
+            process.stdin.flush()
+            for answer in map(json.loads, process.stdout):
+                if "end" in answer:
+                    ending = dict(answer)
+                    break
+                take(answer)
     finally:
         timer.cancel()
         timer.join()
@@ -102,4 +90,30 @@ def pages_of(path: Path) -> tuple[list[Page], dict[str, str]]:
         raise UnreadablePaper(f"the PDF library {cause}. {_REPAIR}")
     if ending["end"] != "done":
         raise UnreadablePaper(_REFUSALS[ending["end"]].format(**ending))
-    return pages, ending["metadata"]
+    return ending
+
+
+def pages_of(path: Path) -> tuple[list[Page], dict[str, str]]:
+    """The pages, and the file's metadata."""
+    check_file(path)
+    pages: list[Page] = []
+    words = 0
+
+    def take(answer: dict[str, Any]) -> None:
+        nonlocal words
+        words += len(answer["words"])
+        if words > limits.PDF_WORDS or len(answer["words"]) > limits.PDF_PAGE_WORDS:
+            raise UnreadablePaper(
+                f"the PDF is too large: it has over {limits.PDF_WORDS:,} words, or {limits.PDF_PAGE_WORDS:,} on a "
+                f"page. Take out page {len(pages) + 1}, or split it there."
+            )
+        pages.append(Page.of(len(pages) + 1, answer))
+
+    return pages, _answers("pages", path, limits.PDF_PAGES, take)["metadata"]
+
+
+def crops_of(path: Path, regions: list[dict[str, Any]], most_bytes: int) -> list[dict[str, Any]]:
+    """Pictures of the regions, in their order, for as many as fit the size. `pdfium/crops.py` has their keys."""
+    crops: list[dict[str, Any]] = []
+    _answers("crops", path, [regions, most_bytes], crops.append)
+    return crops

@@ -1,313 +1,343 @@
-const state = { listed: [], paper: null, detail: null, resultId: null, table: null, history: [] };
-const MARKS = { accept: ["accepted", "good"], reject: ["rejected", "bad"], edit: ["edited", "good"], add: ["added", "good"] };
-const PAGE = 100; // papers listed at a time
-const isUnanswered = (paper) => paper.status === "failed" || paper.status === "pending";
-const undecided = (paper) => (decisions.on(paper, "") ? [] : paper.queue.filter(([id]) => !decisions.on(paper, id)));
+// What is open and chosen, and the keys and clicks that change it.
+const state = { ordered: [], listed: [], length: PAGE, paper: null, item: null, view: null, selection: null, single: null, picking: null };
 
-const FILTERS = {
-  "All papers": () => true,
-  ...(data.readOnly ? {} : { "To review": (paper) => undecided(paper).length }),
-  "Failed or pending": isUnanswered,
-  "Ungrounded claims": (paper) => paper.ungrounded,
-  "No results": (paper) => paper.status === "unanswerable",
-  ...(data.hasGold ? { "Gold: misses": (paper) => paper.gold?.misses, "Gold: extras": (paper) => paper.gold?.extras } : {}),
-};
-
-// Failures first, then by the least certain result. The order is fixed on loading, so the list does not jump.
-function urgency(paper) {
-  if (isUnanswered(paper)) return -1;
-  return undecided(paper).reduce((least, [, confidence]) => Math.min(least, confidence), paper.queue.length ? 2 : 3);
-}
-const ordered = data.papers.map((paper) => [urgency(paper), paper]).sort(([one], [other]) => one - other).map(([, paper]) => paper);
-
-function showSummary() {
-  const total = (count) => data.papers.reduce((sum, paper) => sum + Number(count(paper) ?? 0), 0);
-  const [results, failed, ungrounded] = [total((paper) => paper.queue.length), total(isUnanswered), total((paper) => paper.ungrounded)];
-  const gold = ["hits", "misses", "extras"].map((name) => `${total((paper) => paper.gold?.[name])} ${name}`).join(", ");
-  fill($("summary"),
-    `${data.papers.length} papers, ${results} results`,
-    !data.readOnly && `, ${total((paper) => undecided(paper).length)} to review`,
-    failed && make("strong", "bad", ` · ${failed} failed or pending`),
-    ungrounded && make("strong", "warn", ` · ${ungrounded} ungrounded`),
-    data.hasGold && ` · gold: ${gold}`);
-}
-
-function paperItem(paper) {
-  const left = undecided(paper).length;
-  const progress = data.readOnly || !paper.queue.length ? null : left ? badge(`${left} to review`) : badge("reviewed", "good");
-  return make("li", { onclick: () => inTurn(() => openPaper(paper)), ariaCurrent: paper === state.paper },
-    make("div", "title", paper.title || paper.id),
-    make("div", "faint", paper.title && `${paper.id} `, progress,
-      isUnanswered(paper) && badge(paper.status, "bad"),
-      paper.status === "unanswerable" && badge("no results"),
-      paper.ungrounded && badge(`${paper.ungrounded} ungrounded`, "warn")));
-}
-
-function showPapers() {
-  state.length = Math.max(state.length, state.listed.indexOf(state.paper) + 20);
-  const more = state.listed.length - state.length;
-  const showMore = () => { state.length += PAGE; showPapers(); };
-  fill($("papers"), state.listed.slice(0, state.length).map(paperItem),
-    more > 0 && make("li", { className: "faint", onclick: showMore }, `Show more (${more})`),
-    !state.listed.length && make("li", "faint", "No paper matches."));
-  showSummary();
-}
-
-function search() {
-  const words = $("search").value.toLowerCase().split(/\s+/);
-  const matches = (paper) => words.every((word) => (paper.words ??= `${paper.id} ${paper.title} ${paper.names ?? ""} ${paper.error ?? ""}`.toLowerCase()).includes(word));
-  state.listed = ordered.filter(FILTERS[$("filter").value]).filter(matches);
-  state.length = PAGE;
-  showPapers();
-}
-
-// The paper's results as the decisions leave them, least certain first, in the groups that the list shows.
-function groups() {
-  const { paper, detail } = state;
-  const stored = new Set(detail.results.map((result) => result.id));
-  const added = decisions.of(paper).filter((decision) => decision.task && !stored.has(decision.result)).map((decision) => ({ id: decision.result, shown: true }));
-  const results = [...detail.results].sort((one, other) => one.certainty - other.certainty).concat(added).map((result) => {
-    const decision = decisions.on(paper, result.id);
-    const lead = result.beside && decisions.on(paper, result.beside);
-    const names = lead?.task ? { task: lead.task, dataset: lead.dataset, metric: lead.metric } : {};
-    return { ...result, ...names, ...(decision?.task ? { model: null, ...decision } : {}), decision };
-  });
-  const main = results.filter((result) => result.shown && !result.beside);
-  return {
-    scored: main.filter((result) => result.score),
-    "Score not found": main.filter((result) => !result.score),
-    "Baselines and other rows": results.filter((result) => result.beside),
-    "Less likely": results.filter((result) => !result.shown && !result.beside).reverse(),
-  };
-}
-const allResults = () => Object.values(groups()).flat();
-const current = () => allResults().find((result) => result.id === state.resultId);
-
-function resultItem(result) {
-  const { decision } = result;
-  const verdict = state.detail.gold?.verdicts[result.id];
-  const isDoubted = result.grounding === "elsewhere" || result.grounding === "missing";
-  return make("li", { className: `result ${decision?.action ?? ""}`, ariaCurrent: result.id === state.resultId, onclick: () => select(result.id) },
-    make("span", {}, [result.dataset, result.metric, ...(result.qualifiers ?? [])].join(" · ")),
-    make("span", "score", result.score ?? "–"),
-    make("span", "faint", [result.task, result.model].filter(Boolean).join(" · ")),
-    make("span", {},
-      result.confidence !== undefined && badge(`${result.probability === null ? "confidence" : "probability"} ${result.certainty.toFixed(2)}`),
-      result.grounding && badge(result.grounding, isDoubted ? "warn" : "faint"),
-      !result.score && result.claimed?.score && badge(`claimed ${result.claimed.score}`, "warn"),
-      !result.own && badge("baseline"),
-      verdict && badge(verdict, verdict === "hit" ? "good" : "warn"),
-      decision && badge(...MARKS[decision.action])));
-}
-
-function groupElement([name, results], place) {
-  const list = make("ul", {}, results.map(resultItem));
-  if (!results.length || !place) return results.length && list;
-  if (place === 1) return [make("h3", {}, name), list];
-  const open = results.some((result) => result.id === state.resultId);
-  return make("details", { open }, make("summary", {}, `${name} (${results.length})`), list);
-}
-
-function missItem(miss) {
-  return make("li", "result", make("span", {}, `${miss.dataset} · ${miss.metric}`), make("span", "score", miss.score),
-    make("span", "faint", `${miss.task} `, badge("miss", "bad"), !miss.printed && badge("not in the paper's text")));
-}
-
-function showResults() {
-  const { paper, detail } = state;
-  const misses = detail.gold?.misses ?? [];
+function showPaper() {
+  const { paper } = state;
+  const { url, warnings } = paper.detail;
+  const isStruck = hasNoResults(paper);
   fill($("paper"),
-    make("h2", {}, paper.title || paper.id),
-    make("p", "faint", paper.url ? make("a", { href: paper.url, rel: "noreferrer" }, paper.id) : paper.id),
+    make("div", {}, make("h2", { className: "line", title: paper.title ?? "" }, paper.title || paper.id),
+      url && make("a", { className: "faint line", href: url, rel: "noreferrer" }, paper.id),
+      canDecide && !isUnanswered(paper) && button(isStruck ? "Restore its results" : "Reject the paper", toggleNoResults, { className: "link faint", title: "For a paper that has no results of its own (n)" })),
     isUnanswered(paper) && make("p", "bad", `This paper has no answer (${paper.status}). ${paper.error ?? ""}`),
-    paper.status === "unanswerable" && make("p", {}, "The extractor found no results of its own."),
-    decisions.on(paper, "") && make("p", "good", "Reviewed: this paper has no results."),
-    detail.gold && !detail.gold.answerable && make("p", "faint", "The gold says: unanswerable."),
-    detail.warnings.slice(0, 3).map((warning) => make("p", "faint warn", warning)),
-    Object.entries(groups()).map(groupElement),
-    misses.length && [make("h3", {}, "Gold that was missed"), make("ul", {}, misses.map(missItem))]);
+    isStruck && make("p", "bad", "Marked as having no results, so its rows are left out of boards and exports."),
+    state.picking && make("p", "warn", `Click the cell that holds ${state.picking.dataset} ${state.picking.metric}, in any table. `, button("Cancel", () => ((state.picking = null), draw()), { className: "link" })),
+    warnings.length && make("details", "faint", make("summary", {}, `${counted(warnings.length, "warning")} from reading it`), warnings.map((warning) => make("p", {}, warning))));
+  $("work").classList.toggle("struck", isStruck);
 }
 
-function showEvidence() {
-  const { tables } = state.detail;
-  const result = current();
-  const evidence = (editor.draft ?? result)?.evidence;
-  const table = tables[state.table];
-  const canReview = !data.readOnly && !isUnanswered(state.paper);
-  const choices = tables.map((each, place) => make("option", { value: place, selected: place === state.table }, `${each.name}: ${plain(each.caption).slice(0, 40)}`));
-  const onchange = ({ target }) => { state.table = target.value === "" ? null : Number(target.value); showEvidence(); };
-  fill($("actions"),
-    canReview && result && [button("Accept", () => act("a")), button("Reject", () => act("r")), button("Edit", () => act("e"))],
-    canReview && (result?.decision || state.history.length) && button("Undo", () => act("u")),
-    canReview && !result && button("Confirm: no results", () => act("n")),
-    tables.length && make("select", { ariaLabel: "Table", onchange }, make("option", { value: "" }, "No table"), choices),
-    evidence?.page && make("span", "faint", `page ${evidence.page}`));
-  const inTable = allResults().filter((other) => other.evidence?.table === state.table && ((other.shown && !other.beside) || other.decision));
-  const taken = new Set(inTable.map((other) => `${other.evidence.row} ${other.evidence.col}`));
-  const here = table && evidence?.table === state.table ? cellAt(table, evidence) : null;
-  const about = editor.draft && !editor.draft.id ? null : result;
-  fill($("evidence"), about && aboutResult(about),
-    table && make("p", {}, marked(table.caption)),
-    table && (table.cells.length ? tableElement(table, here, taken, chooseCell) : make("p", "faint", "This table has no cells here.")),
-    about && mentionsOf(about));
-  reveal($("evidence").querySelector(".here"), $("evidence").querySelector(".wide"));
+function correctionsOf(view) {
+  const where = ({ rows, cols }) => [rows && `row ${rows.map((row) => row + 1)}`, cols && `column ${cols.map((col) => col + 1)}`].filter(Boolean).join(", ") || "whole table";
+  const said = ({ action, kind, labels }) => (kind ? KINDS[kind] : labels?.length ? `${where(labels[0])}: ${action === "label" ? saidBy(labels[0]) : action}` : "accepted");
+  return view.decisions.length && make("details", "faint", make("summary", {}, counted(view.decisions.length, "decision")),
+    view.decisions.map((decision) => make("p", {}, `${said(decision)} `, button("Undo", () => inTurn(() => undo([decision])), { className: "link" }))));
 }
 
-// Unlike scrollIntoView, this leaves the page itself where it is.
-function reveal(element, scroller) {
+function showAbout() {
+  const { view, item } = state;
+  if (!view) return fill($("about"), item && make("h3", {}, item));
+  const everywhere = ["task", "subset", "split", "setting"].map((facet) => shared(view.scores, facet)).filter(Boolean);
+  const kinds = Object.entries(KINDS).map(([value, text]) => make("option", { value, selected: value === view.kind }, text));
+  const onchange = ({ target }) => (setKind(target.value), $("content").focus());
+  fill($("about"),
+    make("div", "bar", make("h3", {}, view.table.name),
+      canDecide ? make("select", { ariaLabel: "What the table holds", onchange, disabled: hasNoResults(view.paper) }, kinds) : make("span", "faint", KINDS[view.kind]),
+      view.isAccepted && badge("accepted", "good"),
+      everywhere.length && button(everywhere.join(" · "), () => chooseElement(grid.slots[0][0]), { className: "link key label", title: "What all its scores share" }),
+      canDecide && !data.allRows && view.scores.some((score) => score.names.role === "baseline") && make("span", "faint", "Baselines reach the boards only with --all-rows."),
+      canDecide && correctionsOf(view)),
+    make("p", { className: "caption", title: "Click to see all of it", onclick: ({ currentTarget }) => currentTarget.classList.toggle("whole") }, view.table.caption));
+}
+
+function showSelection() {
+  if (state.view) grid.mark(state.view, state.selection);
+  editor.show();
+  printed.mark(state.selection?.region === WHOLE ? [] : editor.numbers());
+}
+
+function draw() {
+  const { paper, item } = state;
+  showPapers();
+  if (!paper) return;
+  state.view = item?.key ? viewOf(paper, item) : null;
+  state.single = item === SINGLES ? singlesOf(paper).find((single) => single.id === state.single?.id) : null;
+  showPaper();
+  showAbout();
+  printed.show(state.view);
+  $("legend").hidden = !state.view;
+  $("editor").hidden = !state.view && item !== SINGLES;
+  const lists = { [SINGLES]: singlesList, [GOLD]: goldList, [MISFITS]: misfitsList };
+  if (state.view) grid.paint(state.view);
+  else fill($("content"), item ? lists[item]() : !isUnanswered(paper) && make("p", {}, "The extractor found no results, and the paper has no table of numbers."));
+  showSelection();
+}
+
+function remember() {
+  const [number] = state.selection?.element.cell?.numbers ?? [];
+  const result = state.single?.id ?? number?.id;
+  const place = result ? { result } : state.view ? { table: state.view.table.index } : {};
+  history.replaceState(null, "", `#${new URLSearchParams({ paper: state.paper.id, ...place })}`);
+}
+
+function choose(selection) {
+  editor.leave();
+  state.selection = selection;
+  showSelection();
+  remember();
+}
+
+// With `adding`, the choice grows: "range" up to this element, or "one" by it alone.
+function chooseElement(element, adding, part) {
+  editor.leave();
+  const { view, selection } = state;
+  const region = grid.regionAt(view, element);
+  const [inside] = bodyNumbers(view).filter((number) => covers(region, number)).slice(-1);
+  const isCell = region.rows && region.cols && element.cell?.numbers.length;
+  const printedHeader = element.cell ?? (inside && headersOf(view, inside, region.rows ? "row" : "col").at(-1)?.[1]);
+  const header = region !== WHOLE && !isCell && hasLetters(printedHeader) ? printedHeader.name : null;
+  const joined = (from, lines) => {
+    if (!from[lines] || !region[lines]) return undefined;
+    const all = distinct([...from[lines], ...region[lines]]).sort((one, other) => one - other);
+    return adding === "range" ? range(all[0], all.at(-1) - all[0] + 1) : all;
+  };
+  if (adding && selection) {
+    const from = adding === "range" ? selection.anchor : selection.region;
+    choose({ element, anchor: selection.anchor, region: { rows: joined(from, "rows"), cols: joined(from, "cols") } });
+  } else choose({ element, header, anchor: region, region: part === undefined ? region : { ...region, part } });
+}
+
+function chooseSingle(single) {
+  editor.leave();
+  state.single = single;
+  draw();
+  reveal($("content").querySelector('[aria-current="true"]'), $("content"));
+  remember();
+}
+
+function openItem(item) {
+  editor.leave();
+  const singles = item === SINGLES ? singlesOf(state.paper).toSorted((one, other) => other.shown - one.shown) : [];
+  if (!repeating.header) repeating.close();
+  Object.assign(state, { item, selection: null, single: singles.find((single) => single.shown && !single.decision) ?? singles[0] });
+  setListing(false);
+  draw();
+  reveal($("papers").querySelector('.item[aria-current="true"]') ?? $("papers").querySelector('[aria-current="true"]'), $("papers"), 0, 70);
+  remember();
+  if (document.activeElement !== $("search")) $("content").focus({ preventScroll: true });
+}
+
+function openCell(table, { row, col, part }) {
+  openItem(table);
+  const element = grid.elementOf(row, col);
   if (!element) return;
-  const [inner, outer] = [element.getBoundingClientRect(), scroller.getBoundingClientRect()];
-  if (inner.right > outer.right || inner.left < outer.left) scroller.scrollLeft += inner.right - outer.right + Math.min(60, outer.width / 8);
-  if (inner.bottom > outer.bottom || inner.top < outer.top) scroller.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
+  chooseElement(element, null, element.cell.numbers.length > 1 ? (part ?? 0) : undefined);
+  grid.reveal(element);
 }
 
-function select(id) {
-  if (editor.draft) editor.close();
-  state.resultId = id;
-  const result = current();
-  state.table = result?.score ? (result.evidence.table ?? null) : state.detail.tables.length ? (state.table ?? 0) : null;
-  showResults();
-  showEvidence();
-  reveal($("paper").querySelector('[aria-current="true"]'), $("paper"));
-  history.replaceState(null, "", `#${new URLSearchParams({ paper: state.paper.id, result: id ?? "" })}`);
+async function openPaper(paper, wanted) {
+  editor.leave();
+  await store.load(paper);
+  if (paper !== state.paper) repeating.close();
+  Object.assign(state, { paper, picking: null });
+  const items = itemsOf(paper);
+  openItem(wanted || (items.find((item) => isToReview(paper, item)) ?? items[0]));
 }
 
-function queue() {
-  const { scored, "Score not found": unscored } = groups();
-  return [...scored, ...unscored];
+// A board links to #paper=ID&result=ID.
+async function openAddress() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const paper = data.papers.find((each) => each.id === address.get("paper"));
+  if (address.has("paper") && !paper) {
+    Object.assign(state, { paper: null, item: null, view: null, selection: null });
+    for (const id of ["about", "content"]) fill($(id));
+    for (const id of ["editor", "legend", "printed"]) $(id).hidden = true;
+    fill($("paper"), make("h2", "bad", `This page has no paper “${address.get("paper")}”.`), make("p", {}, "Choose one from the list."));
+    return showPapers();
+  }
+  const first = paper ?? state.listed.find((each) => !isUnanswered(each)) ?? state.listed[0];
+  if (!first) return;
+  await openPaper(first);
+  const [id, { tables }] = [address.get("result"), first.detail];
+  const indexed = tables.find((table) => String(table.index) === address.get("table"));
+  if (!id) return indexed && openItem(indexed);
+  const decided = store.of(first).findLast((decision) => decision.result === id && decision.cell);
+  const single = singlesOf(first).find((each) => each.id === id);
+  const isLinked = (table) => (number) => (decided ? table.key === decided.table && String([number.row, number.col, number.part]) === String(decided.cell) : id.startsWith(number.id));
+  const table = tables.find((each) => gridOf(each).numbers.some(isLinked(each)));
+  if (table) openCell(table, gridOf(table).numbers.find(isLinked(table)));
+  else if (single) (openItem(SINGLES), chooseSingle(single));
+  else notify("The linked result is no longer in this paper. ", button("Close", () => notify(), { className: "link" }));
 }
 
-async function openPaper(paper, choose = (results) => (results.find((result) => !result.decision) ?? results[0])?.id) {
-  Object.assign(state, { paper, detail: await unpack(paper.packed), table: null });
-  select(choose(queue()) ?? null);
-  showPapers();
-  reveal($("papers").querySelector('[aria-current="true"]'), $("papers"));
-}
-
-async function step(direction) {
-  const results = queue().some((result) => result.id === state.resultId) ? queue() : allResults();
-  const next = state.resultId && results[results.findIndex((result) => result.id === state.resultId) + direction];
-  if (next) return select(next.id);
-  const paper = state.listed[state.listed.indexOf(state.paper) + direction];
-  if (paper) await openPaper(paper, (listed) => listed.at(direction > 0 ? 0 : -1)?.id);
-}
-
-function decide(id, action, values) {
-  state.history.push([state.paper, id, decisions.on(state.paper, id)]);
-  decisions.make(state.paper, id, action, values);
-  select(id || state.resultId);
-  showPapers();
-}
-
-async function advance() {
-  const results = queue();
-  const at = results.findIndex((result) => result.id === state.resultId);
-  if (at < 0 && state.resultId) return;
-  const next = [...results.slice(at), ...results].find((result) => !result.decision);
-  if (next && !decisions.on(state.paper, "")) return select(next.id);
-  const paper = state.listed.slice(state.listed.indexOf(state.paper) + 1).find((other) => undecided(other).length);
+async function stepPaper(step) {
+  const paper = state.listed[state.listed.indexOf(state.paper) + step];
   if (paper) await openPaper(paper);
 }
 
-// The selected result's decision if it has one, or else the last that was made.
-async function undo() {
-  const [lastPaper, lastId] = state.history.at(-1) ?? [];
-  const isLast = lastPaper === state.paper && lastId === state.resultId;
-  const own = [state.resultId, ""].find((id) => decisions.on(state.paper, id));
-  const [paper, id, earlier] = own !== undefined && !isLast ? [state.paper, own] : (state.history.pop() ?? []);
-  if (!paper) return;
-  decisions.make(paper, id, earlier?.action ?? "undo", earlier);
-  await openPaper(paper, (results) => (allResults().some((result) => result.id === id) ? id : results[0]?.id));
+function stepItem(step) {
+  const items = itemsOf(state.paper);
+  const item = items[items.indexOf(state.item) + step];
+  return item ? openItem(item) : stepPaper(step);
 }
 
-function startEditing(draft) {
-  const inCell = draft.evidence?.table != null && cellAt(state.detail.tables[draft.evidence.table], draft.evidence).values;
-  const scores = inCell || (draft.evidence && draft.numbers) || [];
-  editor.open(draft, [...new Set([...scores, draft.score].filter(Boolean))], allResults());
-  showEvidence();
-  editor.focus();
-}
-
-function chooseCell(cell) {
-  const evidence = { table: state.table, row: cell.row, col: cell.col };
-  if (editor.draft?.id) {
-    editor.moveTo(evidence, cell.values);
-    showEvidence();
-    return editor.focus();
+async function advance() {
+  const items = itemsOf(state.paper);
+  const item = [...items.slice(items.indexOf(state.item) + 1), ...items].find((each) => isToReview(state.paper, each));
+  if (item) return openItem(item);
+  const paper = [...state.listed.slice(state.listed.indexOf(state.paper) + 1), ...state.listed].find((each) => undecided(each).length);
+  if (paper) return openPaper(paper);
+  draw();
+  if (!data.papers.some((each) => undecided(each).length)) {
+    notify(isServed ? "Everything is reviewed. " : "Everything is reviewed. Download your decisions to store them. ", button("Close", () => notify(), { className: "link" }));
   }
-  const inCell = allResults().filter(({ evidence: at }) => at?.table === state.table && at.row === cell.row && at.col === cell.col);
-  const free = cell.values.find((score) => !inCell.some((result) => result.score === score));
-  if (inCell.length && (!free || !inCell.some((result) => result.id === state.resultId))) select(inCell[0].id);
-  else if (!data.readOnly) startEditing({ ...draftFor(state.detail.tables, evidence, allResults()), score: free });
 }
 
-$("editor").onsubmit = (event) => {
-  event.preventDefault();
-  const values = editor.values();
-  const { table, row, col } = values.evidence ?? {};
-  const id = editor.draft.id ?? `added-${table}-${row}-${col}-${values.score}`;
-  decide(id, state.detail.results.some((result) => result.id === id) ? "edit" : "add", values);
-};
-$("cancel").onclick = () => select(state.resultId);
+function decideSingle(action) {
+  store.make([onSingle(state.paper, state.single, action)]);
+  return state.single.shown ? advance() : draw();
+}
 
-const MOVES = {
-  j: () => step(1),
-  k: () => step(-1),
-  J: () => openPaper(state.listed[state.listed.indexOf(state.paper) + 1] ?? state.paper),
-  K: () => openPaper(state.listed[state.listed.indexOf(state.paper) - 1] ?? state.paper),
-  t: () => { state.table = ((state.table ?? -1) + 1) % (state.detail.tables.length || 1); showEvidence(); },
-};
-const REVIEWS = {
-  a: (result) => { if (result && !result.decision?.task) decide(result.id, "accept"); return result && advance(); },
-  r: (result) => result && (decide(result.id, result.confidence === undefined ? "undo" : "reject"), advance()),
-  e: (result) => result && startEditing(result),
-  c: () => ($("evidence").querySelector("td.here.value") ?? $("evidence").querySelector("td.value"))?.focus(),
-  n: () => decide("", "no-results"),
-  u: undo,
-  d: () => decisions.download(),
-};
+function accept() {
+  if (state.single) return decideSingle("accept");
+  if (!state.view) return;
+  if (!state.view.isAccepted) store.make([onTable(state.view, { action: "accept-table", kind: state.view.kind })]);
+  return advance();
+}
+
+function toggleNoResults() {
+  const made = store.of(state.paper).filter((decision) => decision.action === "no-results");
+  if (made.length) return undo(made);
+  if (isUnanswered(state.paper)) return;
+  store.make([[state.paper, { action: "no-results", keys: state.paper.detail.keys }]]);
+  draw();
+}
+
+// The last action of this page. When there is none, the last decision on the open table or paper, whoever made it.
+async function undo(given) {
+  const decisions = given ?? store.history.at(-1) ?? [state.view?.decisions.at(-1) ?? store.of(state.paper).at(-1)].filter(Boolean);
+  if (!decisions.length) return;
+  const paperOf = (decision) => data.papers.find((paper) => paper.id === decision.paper);
+  store.history = store.history.filter((action) => !action.every(({ id }) => decisions.some((decision) => decision.id === id)));
+  store.make(decisions.map((decision) => [paperOf(decision), { action: "undo", undoes: [decision.id] }]), true);
+  repeating.close();
+  const [{ table, result, cell, repeated }] = decisions;
+  if (repeated) return draw();
+  if (paperOf(decisions[0]) !== state.paper) await openPaper(paperOf(decisions[0]));
+  const item = result && !cell ? SINGLES : state.paper.detail.tables.find((each) => each.key === table);
+  return item && item !== state.item ? openItem(item) : draw();
+}
+
+function move(direction, isAdding) {
+  if (state.single) {
+    const singles = singlesOf(state.paper).toSorted((one, other) => other.shown - one.shown);
+    return chooseSingle(singles[singles.findIndex((single) => single.id === state.single.id) + direction[0]] ?? state.single);
+  }
+  if (!state.view) return;
+  const first = grid.slots[state.view.grid.headRows][state.view.scores[0] ? state.view.scores[0].col + 1 : 0];
+  const element = state.selection ? grid.neighbour(state.selection.element, direction) : first;
+  chooseElement(element, isAdding && "range");
+  grid.reveal(element);
+}
+
+function setListing(isListing) {
+  document.body.classList.toggle("listing", isListing);
+  $("menu").ariaExpanded = isListing;
+}
+
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const MOVES = { j: () => stepItem(1), k: () => stepItem(-1), J: () => stepPaper(1), K: () => stepPaper(-1), Escape: () => state.view && choose(null) };
+const ON_PAPER = { u: () => undo(), n: toggleNoResults, d: () => store.download() };
+const ON_TABLE = {
+  a: accept, y: acceptScore, x: toggleSkip, r: toggleSkip,
+  o: () => setRole("main"), v: () => setRole("variant"), b: () => setRole("baseline"),
+  p: () => repeating.apply(repeating.here), P: () => repeating.apply(repeating.everywhere()),
+};
 
-// Opening a paper takes a moment, and a key pressed meanwhile must act on that paper, not on the one before.
-let turn = Promise.resolve();
-const inTurn = (action) => (turn = turn.then(action).catch((error) => notify(`The page failed: ${error}`)));
-
-function act(key) {
+function act(key, isShifted) {
   inTurn(() => {
     if (!state.paper) return;
-    if (key in MOVES) return MOVES[key]();
-    if (!data.readOnly && (!isUnanswered(state.paper) || "ud".includes(key))) return REVIEWS[key](current());
+    editor.leave();
+    if (ARROWS[key]) return move(ARROWS[key], isShifted);
+    const decides = canDecide ? (ON_PAPER[key] ?? (hasNoResults(state.paper) ? null : ON_TABLE[key])) : null;
+    return (MOVES[key] ?? decides)?.();
   });
 }
 
-document.addEventListener("keydown", (event) => {
+document.onkeydown = (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (key === "Escape") return editor.draft ? select(state.resultId) : target.blur();
-  if (target === $("search") && key === "Enter") {
-    target.blur();
-    if (state.listed.length) inTurn(() => openPaper(state.listed[0]));
-  } else if (target.matches("form select") && key === "Enter") $("editor").requestSubmit();
-  else if (target.matches("input, select")) return;
-  else if (target.cell && key in ARROWS) moveAmongCells(target, ARROWS[key]);
-  else if (target.cell && key === "Enter") chooseCell(target.cell);
-  else if (key === "/") $("search").select();
-  else if (key in MOVES || key in REVIEWS) act(key);
+  if (target.matches("input, select") || $("help").open || event.altKey) return;
+  if (event.ctrlKey || event.metaKey) return key === "z" ? act("u") : undefined;
+  if (key === "Enter" && target.matches("button, a, summary")) return;
+  if (key === "/") (setListing(true), $("search").focus(), $("search").select());
+  else if (key === "?") $("help").showModal();
+  else if (key === "Enter" || key === "e") editor.focus();
+  else if (ARROWS[key] || MOVES[key]) act(key, event.shiftKey);
+  else if (ON_PAPER[key] || ON_TABLE[key]) event.repeat || act(key); // a held key would decide on tables unseen
   else return;
   event.preventDefault();
-});
+};
 
-function openLinked() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  const linked = data.papers.find((paper) => paper.id === link.get("paper"));
-  const paper = linked ?? ordered.find((other) => other.queue.length) ?? ordered[0];
-  if (paper) inTurn(() => (linked && link.get("result") ? openPaper(paper, () => link.get("result")) : openPaper(paper)));
+// On pressing, since saving a field may move the table before the button is let go.
+$("content").onmousedown = (event) => {
+  const element = event.target.closest(".grid th, .grid td");
+  if (!element || event.button) return;
+  const toggle = event.target.closest("button")?.act;
+  const number = state.view.numbers.find((each) => each.cell === element.cell);
+  event.preventDefault();
+  editor.leave();
+  if (state.picking && number) (takeScoreFrom(number), draw());
+  chooseElement(element, event.shiftKey ? "range" : (event.ctrlKey || event.metaKey) && "one");
+  $("content").focus({ preventScroll: true });
+  if (toggle && event.detail < 2 && !hasNoResults(state.paper)) toggle();
+  else if (!toggle && event.detail === 2) editor.focus();
+  else if (element.cell?.numbers.length) grid.reveal(element);
+};
+
+// The second click of a double click would decide on the next table, unseen.
+const onSingleClick = (key) => (event) => {
+  if (event.detail < 2) act(key);
+  $("content").focus({ preventScroll: true });
+};
+for (const [id, key] of Object.entries({ accept: "a", "accept-one": "y", skip: "x", download: "d" })) $(id).onclick = onSingleClick(key);
+for (const each of $("roles").children) each.onclick = onSingleClick({ main: "o", variant: "v", baseline: "b" }[each.value]);
+$("undo").onclick = () => act("u");
+$("next").onclick = () => act("j");
+$("editor").onsubmit = (event) => event.preventDefault();
+$("menu").onclick = () => setListing(!document.body.classList.contains("listing"));
+$("help-button").onclick = () => $("help").showModal();
+$("search").oninput = () => search(false);
+$("search").onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  event.stopPropagation();
+  $("search").blur();
+  inTurn(() => search(true));
+};
+$("filter").onchange = () => inTurn(() => search(false));
+$("back").hidden = !(document.referrer || (!canDecide && history.length > 1)) || !location.hash.includes("result=");
+$("back").onclick = (event) => (event.preventDefault(), history.back());
+onhashchange = () => inTurn(openAddress);
+onresize = () => state.view && grid.pin(state.view);
+onstorage = () => (store.readBrowser(), draw());
+onbeforeunload = (event) => {
+  editor.leave();
+  if (store.unsaved.length) event.preventDefault();
+};
+
+// Another tab or an extraction may have changed the run while this one was out of sight.
+async function refresh() {
+  const known = new Map(data.papers.map((paper) => [paper.id, paper]));
+  for (const entry of await ask("papers")) {
+    const paper = known.get(entry.id);
+    if (!paper) [data.papers, state.ordered, state.listed].forEach((papers) => papers.push(entry));
+    else if (paper !== state.paper) Object.assign(paper, entry, { detail: null });
+  }
+  if (state.paper && !editor.fields.includes(document.activeElement)) {
+    const { tables } = state.paper.detail;
+    await store.load(state.paper);
+    const same = (table) => tables.find((old) => old.key === table.key && JSON.stringify(old.labels) === JSON.stringify(table.labels)) ?? table;
+    state.paper.detail.tables = state.paper.detail.tables.map(same);
+    if (state.item?.key && !state.paper.detail.tables.includes(state.item)) return openItem(itemsOf(state.paper)[0]);
+  }
+  draw();
 }
 
 fill($("filter"), Object.keys(FILTERS).map((name) => make("option", {}, name)));
-$("search").oninput = search;
-$("filter").onchange = ({ target }) => { search(); target.blur(); if (state.listed.length) inTurn(() => openPaper(state.listed[0])); };
-$("download").onclick = () => decisions.download();
-addEventListener("hashchange", openLinked);
-search();
-openLinked();
+store.readBrowser();
+state.ordered = inOrder(data.papers);
+search(false);
+inTurn(openAddress);
+if (store.older?.length) notify(`This browser holds ${counted(store.older.length, "decision")} from an older report. They are not shown, but the download has them.`);
+if (isServed) {
+  document.onvisibilitychange = () => document.hidden || inTurn(refresh);
+  inTurn(() => void part("misfits").then((found) => (misfits.push(...found), showSummary()), (error) => notify(error.message)));
+}
