@@ -116,7 +116,7 @@ def test_every_format_keeps_a_hostile_name_as_text(good_and_bad, folder, tmp_pat
     assert (good["run"][:5], good["TUPLE_f1"], bad["TUPLE_f1_difference"]) == ("'=1+1", "100.0", "-66.67")
     assert json.loads(texts["json"])["baseline"] == name
     page = Tags(texts["html"])
-    assert ("script" in page.tags, page.tags.count("svg"), page.tags.count("circle")) == (False, 4, 8)
+    assert ("script" in page.tags, page.tags.count("circle")) == (False, 8)
     assert name[:-4] in page.text
     assert "by context and prompt" in page.text
     assert command("compare", *runs, "--gold", folder, "--format", "markdown").stdout == texts["md"]

@@ -11,7 +11,7 @@ import numpy as np
 from sotakit.catalogue import Catalogue
 from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
-from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, usage_of
+from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, titles_of, usage_of
 from sotakit.experiments.gold import Gold, read_gold, seen_and_unseen
 from sotakit.readers.table_labels import is_jsonl
 from sotakit.scoring.measures import Counts, Measures, measure_names, measures_of
@@ -23,6 +23,7 @@ Record = dict[str, Any]
 
 FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 100_000
 _PAPERS_LISTED = 5
+_ANY_SCORE, _ANY_DIFFERENCE = (0.0, 100.0), (-100.0, 100.0)  # one paper tells nothing of how papers vary
 _SHOWN_SETTINGS = ("extractor", "model", "context", "prompt")
 
 
@@ -96,10 +97,11 @@ class _Comparison:
         self.draws = statistics.draws(self.counts)
 
     def estimates(self, counts: Counts, draws: dict[str, Counts]) -> Record:
-        return {
-            name: dict(zip(("value", "low", "high"), (round(float(value), 2), *interval(draws[name])), strict=True))
-            for name, value in self.statistics.measures(counts.sum(0)).items()
-        }
+        found = {}
+        for name, value in self.statistics.measures(counts.sum(0)).items():
+            low, high = interval(draws[name]) if len(counts) > 1 else _ANY_SCORE
+            found[name] = {"value": round(float(value), 2), "low": low, "high": high}
+        return found
 
     def on_part(self, rows: list[int]) -> list[Record | None]:
         if not rows:
@@ -119,7 +121,8 @@ class _Comparison:
         for name in values[base]:
             raw = [by_measure[name] for by_measure in p_values]
             for place, p, corrected in zip(others, raw, holm(raw), strict=True):
-                low, high = interval(self.draws[place][name] - self.draws[base][name])
+                gaps = self.draws[place][name] - self.draws[base][name]
+                low, high = interval(gaps) if len(self.papers) > 1 else _ANY_DIFFERENCE
                 found[place][name] = {
                     "difference": round(float(values[place][name] - values[base][name]), 2),
                     "low": low,
@@ -140,23 +143,36 @@ class _Comparison:
     def _said(self, place: int, paper: str) -> Record:
         return self.gold.outcome(paper, self.contestants[place].attempts[0].answers[paper])
 
-    def differing(self, place: int, base: int) -> list[Record]:
+    def differing(self, place: int, base: int) -> Record:
         """A gap weighs more on a paper with more tuples, as it does in the totals."""
         ours, theirs = (
             self.gold.by_paper(self.counts[at], self.papers, self.statistics.measure) for at in (place, base)
         )
         sizes = np.array([self.gold.size(paper) for paper in self.papers])
-        gaps = np.abs(ours - theirs) * np.maximum(sizes, 1)
-        return [
-            {
-                "paper": self.papers[row],
-                "gold_tuples": int(sizes[row]),
-                "run": {"value": round(float(ours[row]), 2), **self._said(place, self.papers[row])},
-                "baseline": {"value": round(float(theirs[row]), 2), **self._said(base, self.papers[row])},
-            }
-            for row in np.argsort(-gaps, kind="stable")[:_PAPERS_LISTED].tolist()
-            if gaps[row] > 1e-9
-        ]
+        gaps = (ours - theirs) * np.maximum(sizes, 1)
+        order = [row for row in np.argsort(-np.abs(gaps), kind="stable").tolist() if abs(gaps[row]) > 1e-9]
+
+        def largest(rows: list[int]) -> list[Record]:
+            return [
+                {
+                    "paper": self.papers[row],
+                    "gold_tuples": int(sizes[row]),
+                    "run": {"value": round(float(ours[row]), 2), **self._said(place, self.papers[row])},
+                    "baseline": {"value": round(float(theirs[row]), 2), **self._said(base, self.papers[row])},
+                }
+                for row in rows[:_PAPERS_LISTED]
+            ]
+
+        sides = {"wins": [row for row in order if gaps[row] > 0], "losses": [row for row in order if gaps[row] < 0]}
+        by_side = {side: {"papers": len(rows), "largest": largest(rows)} for side, rows in sides.items()}
+        return {"differing_papers": largest(order), **by_side}
+
+
+def _add_titles(runs: list[Record], contestants: list[Contestant]) -> None:
+    listed = [paper for run in runs for side in ("wins", "losses") for paper in run[side]["largest"]]
+    titles = titles_of((paper["paper"] for paper in listed), contestants)
+    for paper in listed:
+        paper["title"] = titles.get(paper["paper"]) or None
 
 
 def compare(
@@ -182,16 +198,18 @@ def compare(
             **{name: found[place] for name, found in on_split.items()},
             "usage": usage_of(contestant, papers),
             "errors": comparison.errors(contestant),
-            "differing_papers": comparison.differing(place, base),
+            **comparison.differing(place, base),
             **gold.further(comparison.counts[place].sum(0)),
         }
         for place, contestant in enumerate(contestants)
     ]
+    _add_titles(runs, contestants)
+    notes = ["One paper tells nothing of others, so every interval spans the whole scale."] * (len(papers) == 1)
     about: Record = {"papers": len(papers), "gold_papers": len(gold.papers)}
     about |= {f"{name}_papers": len(rows) for name, rows in splits.items()}
     about["gold"] = "tables" if statistics.of_tables else "tuples"
     method = {"measure": statistics.measure, "resamples": statistics.resamples, "seed": statistics.seed}
-    return about | method | {"baseline": contestants[base].name, "notes": [], "runs": runs}
+    return about | method | {"baseline": contestants[base].name, "notes": notes, "runs": runs}
 
 
 def _shared_papers(contestants: list[Contestant], notes: list[str]) -> list[str]:
@@ -239,4 +257,5 @@ def compare_paths(
         notes.append("Prompted runs are scored on their raw claims.")
     if selection.min_confidence is not None and any(c.attempts[0].tallies is None for c in contestants):
         notes.append("Submissions have no confidences, so the threshold applies to runs alone.")
-    return compare(contestants, gold, papers, catalogue, statistics, base) | {"notes": notes}
+    compared = compare(contestants, gold, papers, catalogue, statistics, base)
+    return compared | {"notes": notes + compared["notes"]}

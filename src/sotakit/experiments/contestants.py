@@ -2,17 +2,21 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sotakit.errors import SotakitError
 from sotakit.experiments.gold import Answers, Gold
 from sotakit.paper import Answer
 from sotakit.runs import Run
 from sotakit.scoring.selection import Selection
 
 Tally = dict[str, float]
+
+_LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +27,7 @@ class Attempt:
     settings: dict[str, Any]
     answers: Answers
     tallies: dict[str, Tally] | None  # by the gold's ids; None for a submission, which tells nothing of its making
+    own_ids: dict[str, str] = field(default_factory=dict)  # a run's id for each of the gold's
     counted: dict[tuple[str, bool], Any] = field(default_factory=dict, init=False, compare=False)  # see `counts_for`
 
 
@@ -70,7 +75,19 @@ def attempt_at(path: Path, gold: Gold, selection: Selection) -> Attempt:
         paper: {**calls.get(own, {}), **_groundings(run.answers[own], selection), "seconds": seconds}
         for paper, own in own_ids.items()
     }
-    return Attempt(path, run.info["settings"], answers, tallies)
+    return Attempt(path, run.info["settings"], answers, tallies, own_ids)
+
+
+def titles_of(papers: Iterable[str], contestants: Sequence[Contestant]) -> dict[str, str]:
+    """From the first run that has a copy of each paper. A submission has none."""
+    wanted, titles = set(papers), dict[str, str]()
+    for attempt in (contestant.attempts[0] for contestant in contestants):
+        if missing := (wanted - titles.keys()) & attempt.own_ids.keys():
+            run = Run(attempt.path)
+            for paper in missing:
+                with suppress(SotakitError):
+                    titles[paper] = run.paper(attempt.own_ids[paper]).title[:_LONGEST_TITLE]
+    return titles
 
 
 def distinct_names(paths: Sequence[Path]) -> list[str]:

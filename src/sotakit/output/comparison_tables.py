@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from sotakit.output.figures import count, dollars, measure_label, p_value, percent, with_interval
+from sotakit.output.figures import count, counted, dollars, measure_label, p_value, percent, with_interval
 from sotakit.output.label_tables import VIEW_LABELS
 from sotakit.output.tables import Table
 
@@ -46,21 +46,25 @@ def _summary(comparison: Record) -> Table:
     return Table(title, ["Run", *map(measure_label, names)], rows, note)
 
 
+def outcome_of(test: Record) -> str:
+    return ("better" if test["difference"] > 0 else "worse") if test["significant"] else "no clear difference"
+
+
 def _tests(comparison: Record) -> Table:
     rows = [
         [
             run["name"],
             measure_label(name),
-            with_interval(test := run["against_baseline"][name], "difference", "+"),
+            outcome_of(test := run["against_baseline"][name]),
+            with_interval(test, "difference", "+"),
             p_value(test["p_holm"]),
-            ("better" if test["difference"] > 0 else "worse") if test["significant"] else "no clear difference",
         ]
         for name in headline_measures(comparison)
         for run in comparison["runs"]
         if run["against_baseline"]
     ]
     note = "A paired permutation test over papers, with Holm's correction for the number of runs; the level is 5%."
-    return Table(f"Against {comparison['baseline']}", ["Run", "Measure", "Difference", "p", "Verdict"], rows, note, 2)
+    return Table(f"Against {comparison['baseline']}", ["Run", "Measure", "Verdict", "Difference", "p"], rows, note, 3)
 
 
 def _usage(comparison: Record, title: str, columns: _Columns, note: str) -> Table:
@@ -113,18 +117,28 @@ def _outcome(said: Record) -> str:
     return f"{said['value']:.1f}, {detail}"
 
 
-def _differing(comparison: Record) -> Table:
+def _differing(comparison: Record, side: str) -> Table:
+    """`side` is `wins` or `losses`."""
+    runs = [run for run in comparison["runs"] if run[side]["papers"]]
     rows = [
-        [run["name"], paper["paper"], str(paper["gold_tuples"]), _outcome(paper["run"]), _outcome(paper["baseline"])]
-        for run in comparison["runs"]
-        for paper in run["differing_papers"]
+        [
+            run["name"],
+            f"{paper['title']} ({paper['paper']})" if paper["title"] else paper["paper"],
+            *(str(paper["gold_tuples"]), _outcome(paper["run"]), _outcome(paper["baseline"])),
+        ]
+        for run in runs
+        for paper in run[side]["largest"]
     ]
-    note = f"{measure_label(comparison['measure'])} on the paper alone"
+    note = "".join(
+        f"{run['name']} {'wins' if side == 'wins' else 'loses'} on {counted(run[side]['papers'], 'paper')}. "
+        for run in runs
+    )
+    note += f"A figure is {measure_label(comparison['measure'])} on the paper alone"
     note += (
         "; the counts are of own scores." if is_of_tables(comparison) else ", or accuracy if the gold has no tuples."
     )
     headers = ["Run", "Paper", "Gold tuples", "The run", comparison["baseline"]]
-    return Table("Papers that differ most", headers, rows, note, 2)
+    return Table(f"Largest {side} against {comparison['baseline']}", headers, rows, note, 2)
 
 
 def _every_measure(comparison: Record) -> Iterator[Table]:
@@ -139,11 +153,19 @@ def _every_measure(comparison: Record) -> Iterator[Table]:
         yield Table("Every measure" + ", continued" * bool(start), ["Measure", *(r["name"] for r in runs)], rows, note)
 
 
-def comparison_tables(comparison: Record) -> list[Table]:
-    """The summary comes first, and the long tables of every measure last."""
+def leading_tables(comparison: Record) -> list[Table]:
+    return [table for table in (_summary(comparison), _tests(comparison)) if table.rows]
+
+
+def detail_tables(comparison: Record) -> list[Table]:
+    tables = [_differing(comparison, side) for side in ("wins", "losses")]
     of_its_gold = _calibration if is_of_tables(comparison) else _splits
-    tables = [make(comparison) for make in (_summary, _tests, _faults, _costs, of_its_gold, _errors, _differing)]
+    tables += [make(comparison) for make in (_errors, _faults, _costs, of_its_gold)]
     return [table for table in (*tables, *_every_measure(comparison)) if table.rows]
+
+
+def comparison_tables(comparison: Record) -> list[Table]:
+    return [*leading_tables(comparison), *detail_tables(comparison)]
 
 
 def flat_rows(comparison: Record) -> list[list[object]]:

@@ -16,8 +16,11 @@ def measure_label(name: str) -> str:
 
 
 def with_interval(estimate: Mapping[str, Any] | None, key: str = "value", sign: str = "") -> str:
+    """Resamples that all agree give no interval, so none is written."""
     if estimate is None or estimate[key] is None:
         return UNKNOWN
+    if estimate["low"] == estimate["high"]:
+        return f"{estimate[key]:{sign}.1f}"
     return f"{estimate[key]:{sign}.1f} ({estimate['low']:{sign}.1f}, {estimate['high']:{sign}.1f})"
 
 

@@ -28,21 +28,23 @@ def _mark(run: Record, measure: str, top: float) -> dict[str, Any]:
 
 def interval_plots(comparison: Record) -> list[Record]:
     plots: list[Record] = []
-    for measure in headline_measures(comparison):
+    for measure in headline_measures(comparison) if comparison["papers"] > 1 else ():
         top, ticks = axis(max(max(run["measures"][measure].values()) for run in comparison["runs"]))
         marks = [_mark(run, measure, top) for run in comparison["runs"]]
         plots.append({"title": measure_label(measure), "ticks": ticks, "marks": marks})
     return plots
 
 
-def cost_plot(comparison: Record) -> Record:
-    """Against tokens if no run cost money, as with local models."""
+def cost_plot(comparison: Record) -> Record | None:
+    """Against tokens if no run cost money, as with local models. None unless two costs differ."""
     runs, measure = comparison["runs"], comparison["measure"]
     if is_priced := any(run["usage"]["cost"] for run in runs):
         costs = [run["usage"]["cost"] for run in runs]
     else:
         usages = [run["usage"] for run in runs]
         costs = [None if u["calls"] is None else u["prompt_tokens"] + u["reply_tokens"] for u in usages]
+    if len(set(costs) - {None}) < 2:
+        return None
     width, cost_ticks = axis(max(filter(None, costs), default=0), "$" * is_priced)
     top, ticks = axis(max(max(run["measures"][measure].values()) for run in runs))
     marks = [
@@ -61,16 +63,18 @@ def cost_plot(comparison: Record) -> Record:
     }
 
 
-def heat_map(comparison: Record) -> Record:
-    """Runs that share a context and a prompt are averaged."""
+def heat_map(comparison: Record) -> Record | None:
+    """Runs that share a context and a prompt are averaged. None unless there are two such pairs."""
     values: dict[tuple[str, str], list[float]] = defaultdict(list)
     for run in comparison["runs"]:
         if run["settings"]["prompt"]:
             values[run["settings"]["context"], run["settings"]["prompt"]].append(
                 run["measures"][comparison["measure"]]["value"]
             )
+    if len(values) < 2:
+        return None
     means = {pair: mean(found) for pair, found in values.items()}
-    low, high = min(means.values(), default=0), max(means.values(), default=0)
+    low, high = min(means.values()), max(means.values())
     cells = {
         pair: {"value": value, "runs": len(values[pair]), "heat": (value - low) / (high - low) if high > low else 0.5}
         for pair, value in means.items()
