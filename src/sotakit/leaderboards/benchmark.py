@@ -1,18 +1,19 @@
 """All that the papers say of one benchmark: a board for each metric, subset, split and setting."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
 from sotakit.leaderboards.aliases import Aliases
+from sotakit.leaderboards.columns import columns_of
 from sotakit.leaderboards.filters import Filters
 from sotakit.leaderboards.quotes import Conditions, Quote, Source
 from sotakit.leaderboards.ranking import Board, Metric, Ranking, ranking_of
 from sotakit.leaderboards.rows import Row
 from sotakit.leaderboards.scale import on_one_scale
-from sotakit.leaderboards.systems import SystemKey, system_key, usual_name
+from sotakit.leaderboards.spellings import by_paper, usual_name, usual_spellings
+from sotakit.leaderboards.systems import SystemKey, system_key
 from sotakit.names import Benchmarks, identity
 from sotakit.paper.result_table import UNKNOWN
 
@@ -53,33 +54,31 @@ class Benchmark:
                     found[paper].append((ranking, row))
         return dict(found)
 
+    @cached_property
+    def leading(self) -> list[Ranking]:
+        """The rankings that a reader should see first: the first, and contests led by papers that it lacks."""
+        found: list[Ranking] = []
+        seen: set[str] = set()
+        for ranking in self.rankings:
+            is_new = ranking.ranked > bool(found) and seen.isdisjoint(ranking.rows[0].papers)
+            if is_new and ranking.conditions.subset == self.rankings[0].conditions.subset:
+                found.append(ranking)
+                seen.update(paper for row in ranking.rows if row.rank for paper in row.papers)
+        return found
+
     def boards(self) -> list[Board]:
         return [ranking.to_dict(self.task, self.name) for ranking in self.rankings]
-
-
-def _by_paper(quotes: Iterable[Quote], name_of: Callable[[Quote], str | None]) -> list[str]:
-    """Each paper counts once for a spelling, however large its tables are."""
-    return [name for _, name in {(quote.source.id, name_of(quote)) for quote in quotes} if name]
-
-
-def _spelled(names: list[str], key: identity.Key, aliases: Aliases) -> dict[str | None, str]:
-    """The usual spelling of each name."""
-    alike = defaultdict(list)
-    for name in names:
-        alike[key(name)].append(name)
-    usual = {shared: usual_name(group, aliases.chosen_names) for shared, group in alike.items()}
-    return {name: usual[key(name)] for name in set(names)}
 
 
 def _task_of(name: str, quotes: list[Quote], aliases: Aliases, known: Benchmarks) -> str:
     """The user's word, or else a reviewer's, or else the known benchmark's, or else what most papers were given."""
     if given := aliases.task_of(name) or known.users_names("", name)[0]:
         return given
-    edited = _by_paper((quote for quote in quotes if quote.review in ("edited", "added")), attrgetter("task"))
+    edited = by_paper((quote for quote in quotes if quote.review in ("edited", "added")), attrgetter("task"))
     listed = [aliases.name("task", task)] if (task := known.task_of(name)) else []
-    for tasks in (edited, listed, _by_paper(quotes, attrgetter("task"))):
+    for tasks in (edited, listed, by_paper(quotes, attrgetter("task"))):
         if stated := [task for task in tasks if task != UNKNOWN]:
-            spelled = _spelled(stated, identity.task_key, aliases)
+            spelled = usual_spellings(stated, identity.task_key, aliases)
             return usual_name((spelled[task] for task in stated), aliases.chosen_names)
     return UNKNOWN
 
@@ -99,7 +98,9 @@ def _system_names(quotes: list[Quote], aliases: Aliases) -> dict[SystemKey, str]
 def _usual_conditions(quotes: list[Quote], aliases: Aliases) -> dict[Conditions, Conditions]:
     stated = {(quote.source.id, quote.conditions) for quote in quotes}
     spelled = [
-        _spelled([name for _, name in {(paper, c[at]) for paper, c in stated} if name], identity.KEYS[facet], aliases)
+        usual_spellings(
+            [name for _, name in {(paper, c[at]) for paper, c in stated} if name], identity.KEYS[facet], aliases
+        )
         for at, facet in enumerate(Conditions._fields)
     ]
     return {c: Conditions(*(usual.get(name) for usual, name in zip(spelled, c, strict=True))) for _, c in stated}
@@ -107,10 +108,12 @@ def _usual_conditions(quotes: list[Quote], aliases: Aliases) -> dict[Conditions,
 
 def _in_order(rankings: list[Ranking]) -> list[Ranking]:
     """Whole before subsets, and then by evidence. Equals stay in the order in which the papers print them."""
-    return sorted(
-        rankings,
-        key=lambda r: (bool(r.conditions.subset), not r.ranked, -r.papers, r.metric.name == UNKNOWN, -r.ranked),
-    )
+
+    def place(ranking: Ranking) -> tuple[int, ...]:
+        (subset, _, setting), is_unnamed = ranking.conditions, ranking.metric.name == UNKNOWN
+        return bool(subset), not ranking.ranked, is_unnamed, -ranking.papers, bool(setting), -ranking.ranked
+
+    return sorted(rankings, key=place)
 
 
 def _name_of(names: list[str], aliases: Aliases, known: Benchmarks) -> str:
@@ -121,24 +124,20 @@ def _name_of(names: list[str], aliases: Aliases, known: Benchmarks) -> str:
 
 def benchmark_of(key: str, quotes: list[Quote], aliases: Aliases, filters: Filters) -> Benchmark:
     """It has no rankings if the filters leave none."""
-    known, names = filters.known, _by_paper(quotes, attrgetter("dataset"))
+    known, names = filters.known, by_paper(quotes, attrgetter("dataset"))
     name = _name_of(names, aliases, known)
     task, entry = _task_of(name, quotes, aliases, known), known.find(name)
     spellings = sorted({*names, *(entry.names if entry else ())} - {name})
     tasks = (task, *(quote.task for quote in quotes))
     if not filters.passes("dataset", (name, *names)) or not filters.passes("task", tasks):
         return Benchmark(key, name, task, spellings, [])
-    metrics = _by_paper(quotes, attrgetter("metric"))
-    usual_metric = _spelled(metrics, identity.with_acronyms(identity.metric_key, metrics), aliases)
-    usual, systems = _usual_conditions(quotes, aliases), _system_names(quotes, aliases)
-    columns: dict[str, dict[str | None, list[Quote]]] = defaultdict(lambda: defaultdict(list))
-    for quote in quotes:
-        columns[usual_metric[quote.metric]][usual[quote.conditions].subset].append(quote)
-    rankings = []
-    for metric_name, subsets in columns.items():
-        column = [quote for group in subsets.values() for quote in group]
+    usual, systems, rankings = _usual_conditions(quotes, aliases), _system_names(quotes, aliases), []
+    for metric_name, column in columns_of(quotes, aliases).items():
         if not filters.passes("metric", (quote.metric for quote in column)):
             continue
+        subsets = defaultdict(list)
+        for quote in column:
+            subsets[usual[quote.conditions].subset].append(quote)
         metric, scaled = Metric.of(metric_name, name, column, aliases, known), defaultdict(list)
         for group in subsets.values():
             for quote, value in zip(group, on_one_scale(group, metric_name), strict=True):

@@ -1,7 +1,7 @@
 """One number as one paper prints it, with what its table says about its scale and direction."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -142,17 +142,27 @@ def _quote(found: Finding, source: Source, aliases: Aliases) -> Quote:
     return Quote(source, result, found.review, _number_of(result), task, dataset, metric, conditions, system, place)
 
 
+def _mostly_above_one(quotes: list[Quote]) -> set[tuple[str, str]]:
+    """Tables, each with a metric. Such a table's 0.85 on one hard benchmark is no fraction."""
+    balance: Counter[tuple[str, str]] = Counter()
+    for quote in quotes:
+        if quote.result.table_kind and quote.metric != UNKNOWN:
+            balance[quote.place, quote.metric] += 1 if abs(quote.number.value) > 1 else -1
+    return set(+balance)
+
+
 def _read_columns(paper: Paper, quotes: list[Quote]) -> None:
     columns: dict[object, list[Quote]] = defaultdict(list)
     for quote in quotes:
         columns[quote.result.column, quote.header, quote.conditions].append(quote)
-    rivals = Rivals(paper)
+    rivals, in_percent = Rivals(paper), _mostly_above_one(quotes)
     for column in columns.values():
         header = column[0].header
         among = rivals.of([(quote.result, quote.number) for quote in column])
         arrow, bold, largest = by_arrow(header), among.direction_by_bold, among.largest_fraction(header)
         for quote in column:
-            quote.arrow, quote.bold, quote.largest = arrow, bold, largest
+            quote.arrow, quote.bold = arrow, bold
+            quote.largest = None if (quote.place, quote.metric) in in_percent else largest
 
 
 def _keep_splits_apart(quotes: list[Quote]) -> None:

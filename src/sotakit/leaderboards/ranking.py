@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
 from sotakit.leaderboards.aliases import Aliases
@@ -49,10 +50,7 @@ class Ranking:
     conditions: Conditions
     rows: list[Row]
     papers: int
-
-    @property
-    def ranked(self) -> int:
-        return sum(row.rank is not None for row in self.rows)
+    ranked: int  # how many rows have a rank
 
     def to_dict(self, task: str, dataset: str) -> Board:
         metric, rows = self.metric, [row.to_dict() for row in self.rows]
@@ -78,12 +76,12 @@ def _rows_of(scaled: list[tuple[Quote, float]], names: Mapping[SystemKey, str]) 
     return [row for rows in systems.values() for row in rows]
 
 
-def _judge(row: Row, metric: Metric) -> None:
+def _judge(row: Row, metric: Metric, *, among_counts: bool) -> None:
     if reason := impossibility(metric.name, row.value):
         row.impossible, row.doubt = True, reason
         return
     direction = None if metric.direction_from in ("aliases", "benchmarks") else metric.direction
-    reasons = [doubt(quote, direction, is_outlier=row.outlier) for quote in row.quotes]
+    reasons = [doubt(quote, direction, is_outlier=row.outlier, among_counts=among_counts) for quote in row.quotes]
     row.doubt = reasons[0] if all(reasons) else None
 
 
@@ -92,14 +90,16 @@ def ranking_of(
 ) -> Ranking:
     """`scaled` has each quote with its value on the metric's scale."""
     rows = _rows_of(scaled, names)
+    among_counts = median(bool(row.lead.number.unit) or abs(row.value) >= 1000 for row in rows) > 0.5
     for row, is_outlier in zip(rows, outliers([row.value for row in rows]), strict=True):
         row.outlier = is_outlier
         row.find_date()
-        _judge(row, metric)
+        _judge(row, metric, among_counts=among_counts)
     sign = 1 if metric.direction == "lower" else -1
     rows.sort(key=lambda row: (row.impossible, row.doubt is not None, sign * row.value, row.date or "9", row.name))
     ranks: dict[float, int] = {}
     for place, row in enumerate(rows, 1):
         if metric.direction and row.doubt is None:
             row.rank = ranks.setdefault(row.value, place)
-    return Ranking(metric, conditions, rows, len({quote.source.id for quote, _ in scaled}))
+    papers = {quote.source.id for quote, _ in scaled}
+    return Ranking(metric, conditions, rows, len(papers), sum(row.rank is not None for row in rows))

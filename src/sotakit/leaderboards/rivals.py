@@ -20,9 +20,9 @@ class Among:
         return None if is_highest == is_lowest else "higher" if is_highest else "lower"
 
     def largest_fraction(self, header: str) -> float | None:
-        """None if they cannot be fractions. A header's `%` is believed unless they have three decimals."""
+        """None if they cannot be fractions, which have two decimals. A header's `%` is believed up to that many."""
         largest = max(abs(number.value) for number in self.numbers)
-        if largest > 1 or any(number.percent for number in self.numbers):
+        if largest > 1 or any(n.percent for n in self.numbers) or all(n.decimals < 2 for n in self.numbers):
             return None
         return None if "%" in header and any(number.decimals <= 2 for number in self.numbers) else largest
 

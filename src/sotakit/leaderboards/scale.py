@@ -4,6 +4,7 @@ import math
 import re
 from statistics import median
 
+from sotakit.leaderboards.doubts import is_a_share
 from sotakit.leaderboards.quotes import Quote
 
 _HAS_A_UNIT = re.compile(
@@ -12,20 +13,26 @@ _HAS_A_UNIT = re.compile(
 )
 _FAR = 5  # robust standard deviations
 _FEWEST = 3
+_NEAR = 100  # times; a bare number that no unit brings this near to the others is left as it is
 
 
 def _factor(value: float, factors: tuple[float, ...], usual: float) -> float:
     return min(factors, key=lambda factor: abs(math.log((abs(value) * factor + 1e-12) / (usual + 1e-12))))
 
 
+def _in_units_of(value: float, usual: float) -> float:
+    scaled = value * _factor(value, (1, 1e6, 1e9), usual)
+    return scaled if usual / _NEAR <= abs(scaled) <= usual * _NEAR else value
+
+
 def on_one_scale(quotes: list[Quote], metric: str) -> list[float]:
-    """0.934 becomes 93.4 beside percentages, and a bare 25.6 becomes 25.6 million beside 60M."""
+    """0.934 becomes 93.4 beside percentages, and a bare 25.6 becomes 25.6 million beside 60M, unless it is a share."""
     values = [quote.number.full_value for quote in quotes]
-    if with_unit := [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.number.unit]:
-        factors = [(1,) if quote.number.unit else (1, 1e6, 1e9) for quote in quotes]
+    with_unit = [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.number.unit]
+    if with_unit and not is_a_share(metric):
         usual = median(with_unit)
-        return [value * _factor(value, allowed, usual) for value, allowed in zip(values, factors, strict=True)]
-    percents = [abs(value) for value, quote in zip(values, quotes, strict=True) if quote.largest is None]
+        return [v if quote.number.unit else _in_units_of(v, usual) for v, quote in zip(values, quotes, strict=True)]
+    percents = [abs(v) for v, q in zip(values, quotes, strict=True) if q.largest is None and not q.number.unit]
     if not percents or (usual := median(percents)) > 100 or _HAS_A_UNIT.search(metric):
         return values
     # A table's column is scaled as a whole, so that its order holds.

@@ -12,14 +12,16 @@ from sotakit.leaderboards.collection import Leaderboards
 from sotakit.leaderboards.filters import Filters
 from sotakit.leaderboards.ranking import Metric, Ranking
 from sotakit.leaderboards.rows import Row
-from sotakit.leaderboards.systems import SystemKey, usual_name
+from sotakit.leaderboards.spellings import usual_name
+from sotakit.leaderboards.systems import SystemKey
+from sotakit.paper.result_table import UNKNOWN
 
 log = logging.getLogger("sotakit")
 
 MOST_METRICS = 3  # of one benchmark, unless the user names them
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Column:
     benchmark: str
     subset: str | None
@@ -79,28 +81,30 @@ def _columns(benchmark: Benchmark, filters: Filters) -> list[Column]:
     columns = [Column(benchmark.name, *key, _cells(rankings)) for key, rankings in alike.items()]
     if "subset" not in filters.wanted and any(column.subset is None for column in columns):
         columns = [column for column in columns if column.subset is None]
-    if "metric" in filters.wanted or "subset" in filters.wanted or len(columns) <= MOST_METRICS:
+    if "metric" in filters.wanted or "subset" in filters.wanted:
         return columns
-    columns.sort(key=lambda column: -len(column.cells))
-    left = [" ".join(filter(None, (column.subset, column.metric.name))) for column in columns[MOST_METRICS:]]
-    log.warning(
-        "%s: %d column(s) are left out, which --metric or --subset can choose: %s",
-        *(benchmark.name, len(left), ", ".join(left[:8])),
-    )
-    return columns[:MOST_METRICS]
+    named = [column for column in columns if column.metric.name != UNKNOWN] or columns
+    fullest = sorted(named, key=lambda column: -len(column.cells))[:MOST_METRICS]
+    if left := [" ".join(filter(None, (c.subset, c.metric.name))) for c in columns if c not in fullest]:
+        log.warning(
+            "%s: %d column(s) are left out, which --metric or --subset can choose: %s",
+            *(benchmark.name, len(left), ", ".join(left[:8])),
+        )
+    return [column for column in columns if column in fullest]
 
 
 def survey_of(leaderboards: Leaderboards, datasets: list[str], systems: Filters, top: int | None) -> Survey:
-    """Systems with most numbers come first, and of those the best."""
+    """Systems on most of the benchmarks come first, and of those the best."""
     benchmarks = dict.fromkeys(benchmark for name in datasets for benchmark in _benchmarks(leaderboards, name))
     columns = [column for benchmark in benchmarks for column in _columns(benchmark, leaderboards.filters)]
-    standings, spellings = defaultdict(list), defaultdict(list)
+    standings, spellings, tested_on = defaultdict(list), defaultdict(list), defaultdict(set)
     for column in columns:
         for key, standing in column.standings().items():
             standings[key].append(standing)
+            tested_on[key].add(column.benchmark)
             spellings[key].append(column.cells[key][1].name)
     names = {key: usual_name(spellings[key], leaderboards.aliases.chosen_names) for key in standings}
-    order = sorted(names, key=lambda key: (-len(standings[key]), mean(standings[key]), names[key]))
+    order = sorted(names, key=lambda key: (-len(tested_on[key]), mean(standings[key]), names[key]))
     chosen = [key for key in order if systems.passes("system", spellings[key])][:top]
     if not chosen:
         raise SotakitError("no system is left for the table. Check --system, or look at `sotakit boards`.")

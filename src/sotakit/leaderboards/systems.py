@@ -1,8 +1,6 @@
-"""Which rows of different papers are one system, and what it is called."""
+"""Which rows of different papers are one system."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 from functools import lru_cache
 
 from sotakit.names import identity
@@ -26,9 +24,3 @@ def system_key(model: str | None, paper: str) -> SystemKey:
     """`Ours` or `baseline` is another system in every paper."""
     key, is_a_name = _shared_key(model or "")
     return (key,) if is_a_name else (key, paper)
-
-
-def usual_name(names: Iterable[str], preferred: frozenset[str] = frozenset()) -> str:
-    """One that the user chose, or else the most frequent, and of those the shortest."""
-    uses = Counter(names)
-    return min(uses, key=lambda name: (name not in preferred, -uses[name], len(name), name))

@@ -22,7 +22,7 @@ _BY_WORDS: list[tuple[Direction, re.Pattern[str]]] = [
             (?:min)?[af]de nme (?:abs|sq)\W?rel distance chamfer cd emd hd\d* hausdorff params? parameters [gm]?flops
             [gm]?macs latency runtime time memory fpr\d* fnr fa miss mr m?ce ece brier crps regret decay hce ate rpe mmd
             kl divergence idsw?s? forgetting (?:median|mean)\srank m[dn]r medr ber log\s?10 sam ergas collisions? cost
-            toxicity"""
+            toxicity (?:accuracy|acc\.?|em|f1|performance)\sdrop"""
         ),
     ),
     (

@@ -6,11 +6,12 @@ from functools import lru_cache
 from urllib.parse import urlencode
 
 from sotakit.leaderboards.copies import work_of
+from sotakit.leaderboards.quotes import Conditions
 from sotakit.leaderboards.ranking import Ranking
 from sotakit.leaderboards.systems import SystemKey
 from sotakit.names import task_key
 
-GENERATED = re.compile(r"(?:board|task|system|paper)-.*-[0-9a-f]{8,12}\.html|evidence-\d+\.html")
+GENERATED = re.compile(r"(?:board|task|system|paper)-.*-[0-9a-f]{10}\.html|evidence-\d+\.html")
 
 
 @lru_cache(maxsize=200_000)
@@ -36,10 +37,10 @@ def paper_page(paper: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def _view(metric: str, *conditions: tuple[str, str | None]) -> str:
-    return urlencode({facet: name or "" for facet, name in conditions} | {"sort": metric})
+def _view(metric: str, conditions: Conditions) -> str:
+    return urlencode({facet: name or "" for facet, name in conditions._asdict().items()} | {"sort": metric})
 
 
 def ranking_link(key: str, ranking: Ranking) -> str:
     """A benchmark's page, filtered and sorted to show this one ranking."""
-    return f"{benchmark_page(key)}#{_view(ranking.metric.name, *ranking.conditions._asdict().items())}"
+    return f"{benchmark_page(key)}#{_view(ranking.metric.name, ranking.conditions)}"

@@ -8,7 +8,8 @@ from sotakit.leaderboards.benchmark import Benchmark
 from sotakit.leaderboards.quotes import Source, is_benchmark
 from sotakit.leaderboards.ranking import Ranking
 from sotakit.leaderboards.rows import Row
-from sotakit.leaderboards.systems import SystemKey, usual_name
+from sotakit.leaderboards.spellings import usual_name
+from sotakit.leaderboards.systems import SystemKey
 from sotakit.output.figures import counted
 from sotakit.output.site import addresses
 from sotakit.paper.result_table import UNKNOWN

@@ -9,6 +9,7 @@ from sotakit.leaderboards.collection import Leaderboards
 from sotakit.leaderboards.ranking import Board
 from sotakit.output.report import report_page
 from sotakit.output.site.addresses import GENERATED
+from sotakit.output.site.forwarding import forwarding_pages
 from sotakit.output.site.pages import Site, report_link
 
 DATA = "boards.json"
@@ -28,6 +29,8 @@ def write_site(leaderboards: Leaderboards, boards: list[Board], out: Path) -> No
     site, written = Site(leaderboards, report_link(evidence.__getitem__)), set(evidence.values())
     quoted = {(s["run"], s["paper"]) for board in boards for row in board["rows"] for s in row["sources"]}
     with writing_to(out / DATA):
+        for name, text in forwarding_pages(leaderboards, out / DATA):
+            write_whole(out / name, text)
         write_whole(out / DATA, f"[{', '.join(json.dumps(_published(board, evidence)) for board in boards)}]")
         for path in site.paths():
             if page := site.page(path):

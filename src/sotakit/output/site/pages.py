@@ -65,7 +65,7 @@ class Site:
 
     def __init__(self, leaderboards: Leaderboards, evidence: EvidenceLink, review: str | None = None) -> None:
         self.leaderboards = leaderboards
-        self._shared = _HELPERS | {"evidence": evidence, "review": review, "number": NumberCells(evidence)}
+        self._shared: dict[str, Any] = _HELPERS | {"evidence": evidence, "review": review}
         self._revision = leaderboards.revision
         self._kept: dict[str, Any] = {}
 
@@ -108,7 +108,8 @@ class Site:
         return None
 
     def _render(self, template: str, **values: Any) -> Page:
-        return Page(render(f"site/{template}.html.j2", **self._shared, **values), _HTML)
+        number = self._current("numbers", lambda: cache(NumberCells(self._shared["evidence"])))
+        return Page(render(f"site/{template}.html.j2", **self._shared, number=number, **values), _HTML)
 
     def _families(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

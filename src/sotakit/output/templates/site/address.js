@@ -17,10 +17,10 @@ function element(tag, properties = {}, ...children) {
 
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-// Hides all but the first `most` items, and returns a button that shows the rest.
-function showFirst(items, most) {
-  items.forEach((item, place) => (item.hidden = place >= most));
-  const button = element("button", { type: "button", className: "more", hidden: items.length <= most }, `Show all ${items.length.toLocaleString("en")}`);
+// Hides all but the first `most` items and those to be kept, and returns a button that shows the rest.
+function showFirst(items, most, isKept = () => false) {
+  items.forEach((item, place) => (item.hidden = place >= most && !isKept(item)));
+  const button = element("button", { type: "button", className: "more", hidden: !items.some((item) => item.hidden) }, `Show all ${items.length.toLocaleString("en")}`);
   button.onclick = () => {
     for (const item of items) item.hidden = false;
     button.hidden = true;

@@ -2,12 +2,13 @@
 
 const FACETS = ["subset", "split", "setting"];
 const FIRST_METRIC = 2; // after the rank and the system
-const ROWS_SHOWN = 25;
+const ROWS_SHOWN = 20;
 const holder = document.getElementById("sections");
 const filters = document.getElementById("filters");
 const sections = holder ? [...holder.children] : [];
 
 const metricsOf = (section) => [...section.querySelectorAll("th[data-metric]")];
+const leadsAColumn = (row) => Boolean(row.querySelector('[data-rank="1"]'));
 const rowsOf = (section) => [...section.querySelector("tbody").rows];
 
 // By default the leading subset is shown, in all its splits and settings. An unknown name counts as the default.
@@ -90,7 +91,7 @@ function arrange(section, isFirst) {
   }
   const isOpen = section.querySelector(".progress")?.open ?? isFirst;
   for (const old of section.querySelectorAll(".more, .progress")) old.remove();
-  section.append(showFirst(rows, ROWS_SHOWN), plotOf(rows, header, isOpen));
+  section.append(showFirst(rows, ROWS_SHOWN, leadsAColumn), plotOf(rows, header, isOpen));
 }
 
 const shownSections = () => [...holder.children];
