@@ -1,0 +1,29 @@
+"""Headless Chromium, which can reach no host. Needs playwright, and chromium on PATH."""
+
+import shutil
+
+import pytest
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (path := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def tab(chromium):
+    """A page that may log nothing, and ask for nothing but files."""
+    with chromium.new_page(viewport={"width": 1280, "height": 800}) as opened:
+        faults = []
+        for event, fault in {"pageerror": str, "console": lambda message: message.text}.items():
+            opened.on(event, lambda happened, fault=fault: faults.append(fault(happened)))
+        opened.on("request", lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url))
+        yield opened
+        assert not faults
