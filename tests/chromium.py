@@ -1,20 +1,15 @@
-"""Headless Chromium, which can reach no host. Needs playwright, and chromium on PATH."""
-
-import shutil
+"""A tab of headless Chromium, for pages that are files."""
 
 import pytest
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+from review_page import CHROMIUM, QUIET, playwright
 
 
 @pytest.fixture(scope="module")
 def chromium():
-    if not (path := shutil.which("chromium")):
+    if CHROMIUM is None:
         pytest.skip("chromium is not on PATH")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET)
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from boarding import FIELD, labelled_run, listed, table
 from conftest import command, write
+from labelling import paper_with
+from labelling import table as latex_table
 from publishing import decide, ner_paper, on, run_of
 
 import sotakit
@@ -119,6 +121,13 @@ def test_accuracy_joins_top_1_accuracy_unless_a_table_has_both(boards_of):
     assert len(boards_of(paper("Model & Acc. & Top-1", "New & 70.5 & 80.5"))) == 2
 
 
+def test_training_accuracy_neither_ranks_against_the_test_sets_nor_leads_the_page(boards_of):
+    found = boards_of(table("Model & Train Acc. & Test Acc.", "Old & 95.2 & 88.0", "New & 94.0 & 90.1", dataset="SNLI"))
+    assert [(board["split"], listed(board)[0]) for board in found] == [
+        (None, (1, "New", "90.1")), ("train", (1, "Old", "95.2")),
+    ]  # fmt: skip
+
+
 def test_a_review_ends_a_doubt_and_wins_over_an_unreviewed_copy(field, tmp_path):
     reviewed = labelled_run(tmp_path, FIELD)
     decide(reviewed, on(reviewed, "99.0", "accept"), on(reviewed, "54.8", "reject"))
@@ -172,3 +181,54 @@ def test_boards_keep_every_key_of_the_release():
         (board["rows"][0]["sources"][0], "paper title url date run id score own confidence grounding review"),
     ]
     assert [set(then.split()) - part.keys() for part, then in keys] == [set()] * 3
+
+
+PRINTED = {
+    "entailment": (
+        "Accuracy (\\%) on the SNLI dataset, a benchmark of natural language inference.",
+        r"Model & Params & Train Acc. & Test Acc. \\ \hline Tern & 4.3M & 92.6 & 88.0 \\ Wren & 6.7M & 93.1 & 88.9 \\"
+        r"Wren (ensemble) & 53M & 95.2 & 90.1 \\ \hline Heron (ours) & 2.8M & 94.0 & 89.3",
+    ),
+    "reading-1": (
+        "SQuAD 1.1 results.", r"System & EM & F1 \\ \hline Tern & 81.2 & 87.9 \\ \hline Heron (ours) & 84.1 & 90.9",
+    ),
+    "reading-2": (
+        "SQuAD 2.0 results.", r"System & EM & F1 \\ \hline Tern & 71.4 & 74.9 \\ \hline Heron (ours) & 78.7 & 81.9",
+    ),
+    "sizes": (
+        "Accuracy on GLUE. The number below each task is the size of its training set.",
+        r"System & QNLI & SST-2 \\ & 108k & 67k \\ \hline Tern & 82.3 & 93.2 \\ \hline Heron (ours) & 92.7 & 94.9",
+    ),
+    "stacked": (
+        "Comparison between Heron and other models.",
+        r"Benchmark (Metric) & OpenAI & OpenAI & Heron \\ & o1-mini & o1-1217 & 70B \\ \hline "
+        r"MMLU (Pass@1) & 85.2 & 91.8 & 90.8 \\ MATH-500 (Pass@1) & 90.0 & 96.4 & 97.3",
+    ),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def embedded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("embedded")
+    for name, (caption, body) in PRINTED.items():
+        paper_with(folder / "papers", latex_table(body, caption), name=name)
+    return sotakit.extract(folder / "papers", folder / "run", jobs=1, all_rows=True)
+
+
+@pytest.mark.parametrize(
+    ("dataset", "scores"),
+    [
+        ("SNLI", ["90.1", "89.3", "88.9", "88.0"]),
+        ("SQuAD 1.1", ["84.1", "81.2"]),
+        ("SST-2", ["94.9", "93.2"]),
+        ("QNLI", ["92.7", "82.3"]),
+    ],
+)
+def test_the_embedded_extractor_puts_a_tables_scores_and_nothing_else_on_their_board(embedded, dataset, scores):
+    assert scores in [[row["score"] for row in board["rows"]] for board in sotakit.boards(embedded, dataset=dataset)]
+
+
+def test_the_embedded_extractor_tells_systems_under_one_makers_name_apart(embedded):
+    (board,) = sotakit.boards(embedded, dataset="MMLU")
+    names = {row["score"]: row["system"] for row in board["rows"]}
+    assert "o1-mini" in names["85.2"] and "o1-1217" in names["91.8"]

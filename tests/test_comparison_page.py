@@ -4,10 +4,11 @@ import re
 
 import pytest
 from boarding import labelled_run, table
-from chromium import chromium, expect, tab  # noqa: F401
+from chromium import chromium, tab  # noqa: F401
 from conftest import write
 from labelling import gold_for
 from publishing import NASTY_TEX
+from review_page import expect
 
 import sotakit
 from sotakit.readers.annotations import Entry, write_annotation

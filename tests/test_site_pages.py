@@ -5,9 +5,10 @@ import re
 
 import pytest
 from boarding import FIELD, labelled_run, table
-from chromium import chromium, expect, tab  # noqa: F401
+from chromium import chromium, tab  # noqa: F401
 from conftest import write
 from publishing import NASTY, NASTY_TEX, decide, on
+from review_page import expect
 
 import sotakit
 
@@ -90,7 +91,7 @@ def test_each_number_says_whether_it_is_reviewed_repeated_contested_or_doubtful(
 def test_a_number_leads_to_its_cell(page):
     follow(page, "MMLU", "72.4")
     expect(page.get_by_role("heading", name="Ibis: a wading language model")).to_be_in_viewport()
-    expect(page.get_by_role("cell", name="72.4").first).to_be_in_viewport()
+    expect(page.locator(".grid td", has_text="72.4").first).to_be_in_viewport()
 
 
 def test_progress_over_time_has_every_ranked_row(page):

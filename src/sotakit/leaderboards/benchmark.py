@@ -107,11 +107,12 @@ def _usual_conditions(quotes: list[Quote], aliases: Aliases) -> dict[Conditions,
 
 
 def _in_order(rankings: list[Ranking]) -> list[Ranking]:
-    """Whole before subsets, and then by evidence. Equals stay in the order in which the papers print them."""
+    """Whole before subsets, training scores late, and then by evidence. Equals stay in the papers' order."""
 
     def place(ranking: Ranking) -> tuple[int, ...]:
-        (subset, _, setting), is_unnamed = ranking.conditions, ranking.metric.name == UNKNOWN
-        return bool(subset), not ranking.ranked, is_unnamed, -ranking.papers, bool(setting), -ranking.ranked
+        (subset, split, setting), is_unnamed = ranking.conditions, ranking.metric.name == UNKNOWN
+        is_seen = identity.split_key(split or "") == "train"
+        return bool(subset), not ranking.ranked, is_seen, is_unnamed, -ranking.papers, bool(setting), -ranking.ranked
 
     return sorted(rankings, key=place)
 

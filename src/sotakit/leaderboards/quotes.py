@@ -13,8 +13,8 @@ from sotakit.paper import Number, Paper, Reference, Result, find_numbers
 from sotakit.paper.result_table import UNKNOWN
 from sotakit.runs.findings import Finding, arxiv_facts, date_and_link
 
-_DEVELOPMENT = re.compile(r"\b(?:dev|val)(?:elopment|id|idation)?\b", re.IGNORECASE)
-_SPLIT = re.compile(rf"{_DEVELOPMENT.pattern}|test|minival", re.IGNORECASE)
+_NOT_TEST = re.compile(r"\b(dev|val|train)(?:elopment|id|idation|ing)?\b", re.IGNORECASE)
+_SPLIT = re.compile(rf"{_NOT_TEST.pattern}|test|minival", re.IGNORECASE)
 _MEAN = re.compile(r"(?:average|avg|mean|overall)\.?", re.IGNORECASE)
 _LONGEST_SHORT_TITLE = 48
 
@@ -166,16 +166,16 @@ def _read_columns(paper: Paper, quotes: list[Quote]) -> None:
 
 
 def _keep_splits_apart(quotes: list[Quote]) -> None:
-    """Where a paper gives one benchmark a dev column and another, and no label tells them apart, the header does."""
-    developed = {header: split for header in {q.header for q in quotes} if (split := _DEVELOPMENT.search(header))}
-    if not developed:
+    """Where a paper gives one benchmark a dev or train column and another, and no label parts them, the header does."""
+    splits = {header: split for header in {q.header for q in quotes} if (split := _NOT_TEST.search(header))}
+    if not splits:
         return
-    tested = {(q.dataset, q.metric, q.conditions) for q in quotes if q.header and q.header not in developed}
+    tested = {(q.dataset, q.metric, q.conditions) for q in quotes if q.header and q.header not in splits}
     for quote in quotes:
-        if quote.header in developed and (quote.dataset, quote.metric, quote.conditions) in tested:
+        if quote.header in splits and (quote.dataset, quote.metric, quote.conditions) in tested:
             is_named = quote.conditions.split or _SPLIT.search(f"{quote.dataset} {quote.metric}")
             if not is_named and quote.review != "edited":
-                quote.conditions = quote.conditions._replace(split=developed[quote.header][0].lower()[:3])
+                quote.conditions = quote.conditions._replace(split=splits[quote.header][1].lower())
 
 
 def quotes_of(findings: Sequence[Finding], aliases: Aliases) -> list[Quote]:
