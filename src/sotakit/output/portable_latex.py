@@ -30,7 +30,7 @@ _SPELLED = (
 def _character(character: str) -> str:
     if character in _SPELLED:
         return _SPELLED[character]
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if marks and base.isascii() and base.isalpha():
         accent = next((_ACCENTS[mark] for mark in marks if mark in _ACCENTS), None)
         return f"{{\\{accent}{{{base}}}}}" if accent else base

@@ -1,8 +1,10 @@
 """A survey's table as LaTeX with its .bib file, as Markdown, and as CSV."""
 
 import re
+from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from sotakit.errors import SotakitError
 from sotakit.leaderboards.survey import Column
@@ -20,6 +22,19 @@ _FITTED = r"""\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewi
 \usebox0\par"""
 
 
+class _Style(NamedTuple):
+    """How a format writes the parts of a cell."""
+
+    escaped: Callable[[str], str]
+    bold: str
+    spread: str
+    notes: str
+
+
+_LATEX = _Style(portable_latex, r"\textbf{%s}", r"{\scriptsize%s}", r"\textsuperscript{%s}")
+_MARKDOWN = _Style(markdown_text, "**%s**", " %s", " (%s)")
+
+
 def _metric_label(column: Column) -> str:
     return metric_name(column.metric.name).rstrip(" ↑↓") + _ARROWS[column.metric.direction]
 
@@ -28,14 +43,13 @@ def _cite(works: list[Work]) -> str:
     return rf"\cite{{{','.join(work.key for work in works)}}}"
 
 
-def _latex_entry(entry: Entry | None, letters: dict[str, str]) -> str:
+def _entry(entry: Entry | None, letters: dict[str, str], style: _Style) -> str:
     if entry is None:
-        return "--"
-    lead = entry.row.lead
-    text = rf"\textbf{{{portable_latex(lead.printed)}}}" if entry.is_best else portable_latex(lead.printed)
-    if lead.result.spread:
-        text += rf"{{\scriptsize{portable_latex('±' + lead.result.spread)}}}"
-    return text + rf"\textsuperscript{{{','.join(letters[note] for note in entry.notes)}}}" if entry.notes else text
+        return style.escaped("–")
+    score, spread = style.escaped(entry.row.lead.printed), entry.row.lead.result.spread
+    parts = [style.bold % score if entry.is_best else score, spread and style.spread % style.escaped(f"±{spread}")]
+    notes = ",".join(letters[note] for note in entry.notes)
+    return "".join(filter(None, [*parts, notes and style.notes % notes]))
 
 
 def _latex_head(columns: list[Column]) -> list[str]:
@@ -54,7 +68,7 @@ def _latex_float(table: SurveyTable, lines: list[Line], caption: str) -> str:
     for line in lines:
         name = portable_latex(line.system) + (f"~{_cite([line.work])}" if line.work else "")
         # The braces keep a name that opens with a bracket from becoming an argument of the rule above it.
-        cells = [f"{{{name}}}", *(_latex_entry(entry, table.letters) for entry in line.entries), _cite(line.sources)]
+        cells = [f"{{{name}}}", *(_entry(entry, table.letters, _LATEX) for entry in line.entries), _cite(line.sources)]
         body.append(" & ".join(cells) + r" \\")
     used = {note for line in lines for entry in filter(None, line.entries) for note in entry.notes}
     notes = [rf"\textsuperscript{{{letter}}}\,{portable_latex(n)}." for n, letter in table.letters.items() if n in used]
@@ -81,16 +95,6 @@ def _latex(table: SurveyTable, name: str) -> str:
     return text
 
 
-def _markdown_entry(entry: Entry | None, letters: dict[str, str]) -> str:
-    if entry is None:
-        return "–"
-    lead = entry.row.lead
-    text = f"**{markdown_text(lead.printed)}**" if entry.is_best else markdown_text(lead.printed)
-    if lead.result.spread:
-        text += f" ± {markdown_text(lead.result.spread)}"
-    return f"{text} ({', '.join(letters[note] for note in entry.notes)})" if entry.notes else text
-
-
 def markdown(table: SurveyTable) -> str:
     numbers = {work.key: number for number, work in enumerate(table.bibliography.works, 1)}
 
@@ -101,7 +105,7 @@ def markdown(table: SurveyTable) -> str:
     rows = [head, ["---", *("--:" for _ in table.columns), "---"]]
     for line in table.lines:
         name = markdown_text(line.system) + (f" {cite([line.work])}" if line.work else "")
-        rows.append([name, *(_markdown_entry(entry, table.letters) for entry in line.entries), cite(line.sources)])
+        rows.append([name, *(_entry(entry, table.letters, _MARKDOWN) for entry in line.entries), cite(line.sources)])
     parts = [
         markdown_text(table.caption),
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
