@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sotakit.catalogue.words import abbreviates
+from sotakit.names.catalogue.words import abbreviates
 from sotakit.names.directions import by_name
 from sotakit.names.identity import dataset_key, forms, metric_key, task_key
 from sotakit.resources import shipped

@@ -13,8 +13,8 @@ from statistics import mean
 from common import arguments, print_table
 
 from sotakit import UnreadablePaper
-from sotakit.contexts import Context, fit, load_context, select
 from sotakit.executors import run_each
+from sotakit.extractors.contexts import Context, fit, load_context, select
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.hints import has_sign_of_results, hinted
 from sotakit.extractors.prompted.pool import Labelled, labelled_papers

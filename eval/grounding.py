@@ -12,10 +12,10 @@ from common import arguments, print_table
 
 from sotakit import UnreadablePaper
 from sotakit.executors import run_each
-from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.pool import Labelled, labelled_papers
-from sotakit.ranking.view import View
+from sotakit.extractors.raw_result import Claim
+from sotakit.listing.analysis import View
 from sotakit.readers import read_paper
 
 NUMBER = re.compile(r"\d*\.\d+|\d+")

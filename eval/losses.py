@@ -19,11 +19,11 @@ from sotakit.extractors.decisions import decide
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
 from sotakit.files import decode
+from sotakit.listing.analysis import View
+from sotakit.listing.mentions import digits_of
+from sotakit.listing.stages import STAGES
 from sotakit.paper import Answer, Paper, find_numbers
 from sotakit.paper.numbers import first_value
-from sotakit.ranking.sites import digits_of
-from sotakit.ranking.stages import STAGES
-from sotakit.ranking.view import View
 from sotakit.readers import read_paper
 from sotakit.readers.annotations import Annotation, Entry
 from sotakit.scoring.measures import whole_tuples

@@ -15,8 +15,8 @@ import sotakit
 from sotakit.extractors import prose
 from sotakit.extractors.decisions import decide
 from sotakit.extractors.model import TablesModel
+from sotakit.listing.stages import rank
 from sotakit.paper.numbers import first_value
-from sotakit.ranking.stages import rank
 from sotakit.readers.table_labels import ExportedRow, LabelledNumber, read_table_labels
 from sotakit.scoring.label_match import is_named, is_stated
 

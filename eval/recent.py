@@ -8,8 +8,8 @@ from pathlib import Path
 from common import arguments, print_table
 
 import sotakit
-from sotakit.catalogue.metrics import families_of
-from sotakit.catalogue.words import key, words
+from sotakit.names.catalogue.metrics import families_of
+from sotakit.names.catalogue.words import key, words
 from sotakit.paper.numbers import first_value
 
 

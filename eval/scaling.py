@@ -8,7 +8,7 @@ from pathlib import Path
 from common import print_table
 
 import sotakit
-from sotakit.ranking.view import View
+from sotakit.listing.analysis import View
 
 REPEATS = 2000
 TABULAR = "\\begin{tabular}{ll}%s\\end{tabular}"

@@ -12,10 +12,10 @@ from common import arguments, print_table
 
 import sotakit
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.hosting import Hosting
-from sotakit.extractors.prompted.method import Method
-from sotakit.extractors.prompted.tables.briefing import TablesBriefer, worth_asking
+from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.served_model import Hosting
 from sotakit.extractors.prompted.tables.labels import perfect_reply
+from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, worth_asking
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import preset_for
 from sotakit.llm.tokens import estimate

@@ -10,10 +10,10 @@ from conftest import TAGGER_PAPER, only, write
 import sotakit
 from sotakit.bundles import checksums
 from sotakit.extractors.model import TablesModel
-from sotakit.ranking import bundle
-from sotakit.ranking.agreement import Agreement
-from sotakit.ranking.terms import header_terms
-from sotakit.ranking.view import View
+from sotakit.listing import bundle
+from sotakit.listing.agreement import Agreement
+from sotakit.listing.analysis import View
+from sotakit.listing.terms import header_terms
 from sotakit.readers.annotations import Entry
 from sotakit.scoring.selection import Selection
 from sotakit.training.alignment import align

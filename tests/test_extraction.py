@@ -7,7 +7,7 @@ from conftest import EXAMPLES, document, write
 
 import sotakit
 from sotakit import SotakitError
-from sotakit.ranking import bundle
+from sotakit.listing import bundle
 
 TAGGER = (EXAMPLES / "gated-span-tagger/paper.tex").read_text()
 

@@ -3,13 +3,13 @@ from conftest import document
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sotakit.catalogue import Benchmark, Catalogue
-from sotakit.catalogue.words import tidy
-from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.name_match import Name
 from sotakit.extractors.naming import Namer
-from sotakit.ranking.view import View
+from sotakit.extractors.raw_result import Claim
+from sotakit.listing.analysis import View
+from sotakit.names.catalogue import Benchmark, Catalogue
+from sotakit.names.catalogue.words import tidy
 from sotakit.readers.builder import build
 from sotakit.readers.latex import read_latex
 from sotakit.readers.source import PackedSource

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sotakit.ranking.features import top
-from sotakit.ranking.index import TermIndex
+from sotakit.listing.features import top
+from sotakit.listing.term_index import TermIndex
 
 TERMS = st.sampled_from("abcdef")
 BAGS = st.lists(st.dictionaries(TERMS, st.integers(1, 8)), min_size=3, max_size=3)

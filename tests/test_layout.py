@@ -1,6 +1,6 @@
 import pytest
 
-from sotakit.ranking.view import View
+from sotakit.listing.analysis import View
 
 
 @pytest.fixture

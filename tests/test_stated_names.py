@@ -1,8 +1,8 @@
 import pytest
 
 from sotakit.extractors.model import TablesModel
-from sotakit.ranking.stated_names import StatedNames, qualified_metric, summary_metric
-from sotakit.ranking.view import View
+from sotakit.listing.analysis import View
+from sotakit.listing.stated_names import StatedNames, qualified_metric, summary_metric
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 import sotakit
 from sotakit.extractors.model import TablesModel
-from sotakit.ranking.stages import STAGES, Ranking
+from sotakit.listing.stages import STAGES, Ranking
 
 STORED = Path(__file__).parent / "stored"
 BUNDLE, PAPERS, EXPECTED = STORED / "tables-1", STORED / "papers-1", STORED / "tables-1-outputs"

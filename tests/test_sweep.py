@@ -11,7 +11,7 @@ from fake_server import FakeBatches, completion, error, paper_of, prompt_of, res
 import sotakit
 from sotakit import Run, SotakitError
 from sotakit.readers.sampling import stratified_order
-from sotakit.runs import shelf
+from sotakit.runs import parse_cache
 
 SHIPPED = Path(__file__).parent.parent / "eval" / "sweeps"
 GRID = 'context = ["docfull", "evidence"]\nprompt = ["drop-1", "zero-shot"]'
@@ -48,8 +48,8 @@ def test_a_sweep_ends_in_a_ranking_effects_and_the_winners_zip(sweep_file, tmp_p
 
 
 def test_papers_are_parsed_once_and_a_changed_one_again(sweep_file, tmp_path, monkeypatch):
-    parses, read = Counter(), shelf.read_with_parts
-    monkeypatch.setattr(shelf, "read_with_parts", lambda given: parses.update([given.id]) or read(given))
+    parses, read = Counter(), parse_cache.read_with_parts
+    monkeypatch.setattr(parse_cache, "read_with_parts", lambda given: parses.update([given.id]) or read(given))
     sotakit.sweep(sweep_file(), jobs=1)
     assert (len(parses), set(parses.values())) == (16, {1})
     paper = tmp_path / "in/p003/paper.tex"

@@ -7,7 +7,7 @@ from made_up import BENCHMARKS, corpus
 
 import sotakit
 from sotakit import SotakitError
-from sotakit.ranking import bundle
+from sotakit.listing import bundle
 from sotakit.readers.annotations import Entry, write_annotation
 
 try:

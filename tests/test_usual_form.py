@@ -6,10 +6,10 @@ from fake_server import results, row
 from publishing import ner_paper
 
 import sotakit
-from sotakit.catalogue import Benchmark
 from sotakit.extractors.places import place_of
 from sotakit.extractors.usual_form import usual_form
-from sotakit.ranking.view import View
+from sotakit.listing.analysis import View
+from sotakit.names.catalogue import Benchmark
 
 NER = ("Named Entity Recognition (NER)", "CoNLL 2003 (English)", "F1")
 PERCENTS, SHARES = (80, 90, 95), (0.4, 0.55, 0.6)

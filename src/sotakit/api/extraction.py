@@ -110,7 +110,7 @@ def dry_run(
     **llm: Any,
 ) -> dict[str, Any]:
     """The first prompt, and the calls, tokens and cost that `extract` would need. No server is asked."""
-    from sotakit.extractors.prompted.method import Method
+    from sotakit.extractors.prompted.config import Method
     from sotakit.readers import discover
     from sotakit.runs import previews
     from sotakit.runs.shards import Shard

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from sotakit.catalogue import Catalogue
 from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
 from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, titles_of, usage_of
 from sotakit.experiments.gold import Gold, read_gold, seen_and_unseen
+from sotakit.names.catalogue import Catalogue
 from sotakit.readers.table_labels import is_jsonl
 from sotakit.scoring.measures import Counts, Measures, measure_names, measures_of
 from sotakit.scoring.selection import Selection

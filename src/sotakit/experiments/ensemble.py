@@ -13,11 +13,11 @@ from sotakit.experiments.contestants import distinct_names
 from sotakit.experiments.table_voting import elect_tables, have_tables
 from sotakit.experiments.voting import elect, votes_needed
 from sotakit.extractors.assembly import as_chosen
-from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
+from sotakit.extractors.raw_result import Claim
 from sotakit.extractors.submitting import is_answerable
+from sotakit.listing.analysis import View
 from sotakit.paper import Answer, Paper, Result
-from sotakit.ranking.view import View
 from sotakit.runs import Run
 from sotakit.runs.calls import CallLog
 from sotakit.runs.store import RESULTS, is_run, read_info, store_paper

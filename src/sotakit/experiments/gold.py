@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from sotakit.catalogue import Catalogue, Triple
+from sotakit.names.catalogue import Catalogue, Triple
 from sotakit.readers.annotations import Annotation, read_annotations
 from sotakit.readers.table_labels import LabelledNumber, is_jsonl, read_table_labels
 from sotakit.runs import Run

@@ -4,9 +4,9 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from sotakit.catalogue import FIELDS
 from sotakit.extractors.grounding import result_id
 from sotakit.names import Benchmarks
+from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Result
 from sotakit.paper.numbers import first_value
 

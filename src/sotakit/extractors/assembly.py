@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from sotakit.catalogue.words import chunks, key
+from sotakit.extractors.catalogue_entities import Mentions
 from sotakit.extractors.grounding import at_least
-from sotakit.extractors.mentions import Mentions
 from sotakit.extractors.prose import ProseScores
 from sotakit.extractors.showing import mark_shown
 from sotakit.extractors.submitting import catalogue_names, mark_submitted
 from sotakit.names import Benchmarks
+from sotakit.names.catalogue.words import chunks, key
 from sotakit.paper import Paper, Result
 from sotakit.paper.result_table import ResultTable
 from sotakit.tables.results import results_of

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sotakit.catalogue import Triple
-from sotakit.extractors.claim import Claim
-from sotakit.ranking.bundle import Calibration
-from sotakit.ranking.candidates import HOPELESS, Candidate
-from sotakit.ranking.sites import Line, Site, digits_of, site_offset
-from sotakit.ranking.stages import Forests, Ranking
-from sotakit.ranking.view import View
+from sotakit.extractors.raw_result import Claim
+from sotakit.listing.analysis import View
+from sotakit.listing.bundle import Calibration
+from sotakit.listing.candidates import HOPELESS, Candidate
+from sotakit.listing.mentions import Line, Site, digits_of, site_offset
+from sotakit.listing.stages import Forests, Ranking
+from sotakit.names.catalogue import Triple
 
 # Tuned on out-of-fold predictions for the training papers.
 _HAS_RESULTS = 0.65

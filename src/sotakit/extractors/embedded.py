@@ -7,9 +7,9 @@ from sotakit.extractors import Extraction
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.decisions import decide, may_have_results, only_quotes
 from sotakit.extractors.model import TablesModel
+from sotakit.listing.analysis import MAX_SITES, View
+from sotakit.listing.stages import rank
 from sotakit.paper import Paper, Result
-from sotakit.ranking.stages import rank
-from sotakit.ranking.view import MAX_SITES, View
 from sotakit.tables.renaming import without_own_rows
 
 

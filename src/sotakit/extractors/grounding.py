@@ -4,18 +4,18 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from sotakit.catalogue import FIELDS
-from sotakit.extractors.claim import Claim
-from sotakit.extractors.fit import Chances, Fit, Layout
-from sotakit.extractors.mentions import Mentions
+from sotakit.extractors.catalogue_entities import Mentions
+from sotakit.extractors.evidence_match import Chances, Fit, Layout
 from sotakit.extractors.naming import Namer
 from sotakit.extractors.places import Place, Places
+from sotakit.extractors.raw_result import Claim
 from sotakit.extractors.usual_form import usual_form
+from sotakit.listing.mentions import Site
+from sotakit.listing.term_index import TermIndex
+from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Number, Paper, Reference, Result
 from sotakit.paper.numbers import first_value, spread_of
 from sotakit.paper.result import Grounding
-from sotakit.ranking.index import TermIndex
-from sotakit.ranking.sites import Site
 from sotakit.tables.results import on_its_page
 
 _MOST_PLACES = 200

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.bundles import MANIFEST, BundleFolder
-from sotakit.catalogue import Catalogue
 from sotakit.errors import SotakitError
-from sotakit.extractors.fit import Chances
+from sotakit.extractors.evidence_match import Chances
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
 from sotakit.files import AnyPath
+from sotakit.listing import bundle as bundles
+from sotakit.listing.analysis import View
+from sotakit.listing.mention_features import site_features
+from sotakit.listing.stages import Ranking, rank
+from sotakit.listing.tagged_names import LABELS
 from sotakit.names import Benchmark, Benchmarks
+from sotakit.names.catalogue import Catalogue
 from sotakit.paper import Paper, Span
 from sotakit.paper.result_table import ResultTable, numbers_of
-from sotakit.ranking import bundle as bundles
-from sotakit.ranking.site_features import site_features
-from sotakit.ranking.stages import Ranking, rank
-from sotakit.ranking.tagged_names import LABELS
-from sotakit.ranking.view import View
 from sotakit.tables import bundle as labellers
 from sotakit.tables.analysis import MOST_VALUES
 from sotakit.tables.labeller import Labeller

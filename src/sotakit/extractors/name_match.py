@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from string import ascii_lowercase
 
-from sotakit.catalogue import Catalogue, Field
-from sotakit.catalogue.metrics import families_of
-from sotakit.catalogue.words import abbreviates, chunks, key, keys_in, tidy, words
+from sotakit.listing.mentions import Lane
 from sotakit.names import Benchmarks, metric_key
+from sotakit.names.catalogue import Catalogue, Field
+from sotakit.names.catalogue.metrics import families_of
+from sotakit.names.catalogue.words import abbreviates, chunks, key, keys_in, tidy, words
 from sotakit.names.identity import forms as both_forms
-from sotakit.ranking.sites import Lane
 
 _VAGUE = frozenset({"the", "of", "and", "on", "to", "with", "score", "rate", "dataset", "set"})
 _WEAK = frozenset({"mean", "average", "avg", "overall", "test", "val", "dev"})

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from sotakit.listing.mentions import Site, site_offset
 from sotakit.paper import Evidence, Number, Paper, find_numbers
 from sotakit.paper.sentences import Sentences
-from sotakit.ranking.sites import Site, site_offset
 
 _LONGEST_QUOTE = 1500
 _MOST_SEARCHES = 20  # after these the whole paper is parsed, which keeps time linear

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sotakit.catalogue import FIELDS
 from sotakit.extractors.grounding import result_id
+from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Answer, Result
 
 # F1 is flat around these, on out-of-fold predictions and on the dev sets. The threshold is a floor and a share of the

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from sotakit.catalogue import Benchmark
 from sotakit.extractors.places import Place
+from sotakit.names.catalogue import Benchmark
 from sotakit.paper import Number, find_numbers
 
 _FAR, _TOO_FAR = 30, 300  # a score this many times the usual one is on another scale, about 100 times as large

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sotakit.catalogue.words import words
 from sotakit.leaderboards.aliases import Aliases
 from sotakit.names import Benchmarks
+from sotakit.names.catalogue.words import words
 from sotakit.names.identity import forms
 
 Names = str | Iterable[str] | None

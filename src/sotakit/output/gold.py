@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sotakit.catalogue import FIELDS
 from sotakit.errors import SotakitError
 from sotakit.extractors.submitting import as_listed
 from sotakit.files import is_occupied, write_whole, writing_to
 from sotakit.leaderboards.aliases import Aliases
 from sotakit.names import dataset_key, metric_key
+from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Paper, Result
 from sotakit.paper.result_table import NAME_FACETS, UNKNOWN, ResultTable, numbers_of
 from sotakit.readers import parsed

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from sotakit.paper import Cell, Table
 from sotakit.paper.numbers import cell_values
 from sotakit.readers import limits
-from sotakit.readers.melted import tokens_of, words_of
+from sotakit.readers.flattened_tables import tokens_of, words_of
 
 
 def _values(cell: Cell) -> list[str]:

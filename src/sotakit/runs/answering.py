@@ -14,8 +14,8 @@ from sotakit.extractors.model import TablesModel
 from sotakit.paper import Answer, Paper
 from sotakit.paper.result import Status
 from sotakit.readers import PaperInput
+from sotakit.runs.parse_cache import parsed
 from sotakit.runs.printed import store_printed
-from sotakit.runs.shelf import parsed
 from sotakit.runs.store import is_run, store_paper
 from sotakit.runs.writer import RunWriter
 

@@ -27,7 +27,7 @@ log = logging.getLogger("sotakit")
 
 def answerer_for(options: LLMOptions, tables: TablesModel, min_confidence: float, all_rows: bool = False) -> Answerer:
     if options.model is not None:
-        from sotakit.extractors.prompted.method import Method
+        from sotakit.extractors.prompted.config import Method
         from sotakit.runs.prompting import Prompted
 
         return Prompted(Method.of(options, tables, min_confidence, all_rows))

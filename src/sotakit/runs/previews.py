@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sotakit.contexts import ContextDefinition, fit, load_context, select
 from sotakit.executors import in_order
+from sotakit.extractors.contexts import ContextDefinition, fit, load_context, select
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.briefing import Briefer
-from sotakit.extractors.prompted.hosting import Hosting
-from sotakit.extractors.prompted.method import Method, endpoint_of
+from sotakit.extractors.prompted.config import Method, endpoint_of
 from sotakit.extractors.prompted.plan import Plan, Question, request_for
 from sotakit.extractors.prompted.pool import Pool
-from sotakit.extractors.prompted.tables.briefing import TablesBriefer
+from sotakit.extractors.prompted.prompt_builder import Briefer
+from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import Preset, preset_for
 from sotakit.llm.tokens import Tokenizer
 from sotakit.paper import Answer
 from sotakit.readers import PaperInput, read_paper
 from sotakit.runs.answering import each_alone
-from sotakit.runs.shelf import parsed
+from sotakit.runs.parse_cache import parsed
 from sotakit.runs.table_prompting import divided
 
 _USUAL_PROMPT = 1000  # tokens beside the context

@@ -10,11 +10,11 @@ from typing import Any
 from sotakit.executors import Workers, overlapped
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.grounding import claimed_by
-from sotakit.extractors.prompted.briefing import Brief, Briefer
+from sotakit.extractors.prompted.aggregate import results_of, vote
+from sotakit.extractors.prompted.config import Method
 from sotakit.extractors.prompted.conversation import Conversation
-from sotakit.extractors.prompted.method import Method
-from sotakit.extractors.prompted.tables.briefing import TablesBriefer
-from sotakit.extractors.prompted.verdict import results_of, vote
+from sotakit.extractors.prompted.prompt_builder import Brief, Briefer
+from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
 from sotakit.paper import Answer

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.executors import Workers
-from sotakit.extractors.prompted.briefing import Briefer
-from sotakit.extractors.prompted.hosting import Hosting
-from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.config import Method
 from sotakit.extractors.prompted.pool import Pool
+from sotakit.extractors.prompted.prompt_builder import Briefer
+from sotakit.extractors.prompted.served_model import Hosting
 from sotakit.llm.backends import open_backend
 from sotakit.llm.batch import open_batches
 from sotakit.llm.cache import Cache, default_path

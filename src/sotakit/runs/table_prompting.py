@@ -7,11 +7,11 @@ from typing import Any
 
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.embedded import weighed_tuples
+from sotakit.extractors.prompted.config import Method
 from sotakit.extractors.prompted.hints import has_sign_of_results
-from sotakit.extractors.prompted.method import Method
-from sotakit.extractors.prompted.tables.briefing import TablesBriefer, TablesPlan, worth_asking
+from sotakit.extractors.prompted.tables.aggregate import labelled_tables
 from sotakit.extractors.prompted.tables.conversation import TablesConversation
-from sotakit.extractors.prompted.tables.verdict import labelled_tables
+from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, TablesPlan, worth_asking
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
 from sotakit.paper import Answer, Paper, Result

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sotakit.catalogue.words import pattern
 from sotakit.errors import UnreadablePaper
 from sotakit.executors import run_each
+from sotakit.names.catalogue.words import pattern
 from sotakit.paper import find_numbers
 from sotakit.paper.numbers import first_value
 from sotakit.readers import PaperInput, discover, read_paper

@@ -5,10 +5,10 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from sotakit.catalogue import Triple
-from sotakit.catalogue.words import chunks, keys_in
+from sotakit.listing.mentions import Site, digits_of
+from sotakit.names.catalogue import Triple
+from sotakit.names.catalogue.words import chunks, keys_in
 from sotakit.paper.numbers import first_value
-from sotakit.ranking.sites import Site, digits_of
 from sotakit.readers.annotations import Entry
 
 _SCALES = (1, 100, 0.01)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from sotakit.errors import SotakitError
-from sotakit.ranking.forest import Forest
-from sotakit.ranking.index import Floats
+from sotakit.listing.forest import Forest
+from sotakit.listing.term_index import Floats
 
 try:
     import lightgbm

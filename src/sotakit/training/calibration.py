@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from sotakit.extractors.decisions import choose
-from sotakit.ranking.bundle import Calibration
-from sotakit.ranking.forest import Forest
+from sotakit.listing.bundle import Calibration
+from sotakit.listing.forest import Forest
 from sotakit.training.cross_fitting import Pupil
 
 _BINS = 14

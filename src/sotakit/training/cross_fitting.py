@@ -18,18 +18,18 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sotakit.errors import SotakitError, UnreadablePaper
-from sotakit.ranking.features import matrix_of
-from sotakit.ranking.forest import Forest
-from sotakit.ranking.index import Floats
-from sotakit.ranking.memory import Memory
-from sotakit.ranking.stages import STAGES, Ranking
-from sotakit.ranking.view import View
+from sotakit.listing.analysis import View
+from sotakit.listing.corpus_index import Memory
+from sotakit.listing.features import matrix_of
+from sotakit.listing.forest import Forest
+from sotakit.listing.stages import STAGES, Ranking
+from sotakit.listing.term_index import Floats
 from sotakit.readers import read_paper
 from sotakit.training.alignment import Gold, align
 from sotakit.training.boosting import Recipe, fit
 from sotakit.training.corpus import FOLDS, Example
+from sotakit.training.corpus_index import Lesson, build_memory, lesson_of, name_terms, with_names_hidden
 from sotakit.training.labels import LABELLERS
-from sotakit.training.memory import Lesson, build_memory, lesson_of, name_terms, with_names_hidden
 
 T = TypeVar("T")
 Log = Callable[[str], None]

@@ -9,11 +9,11 @@ from sotakit.bundles import MANIFEST
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import available_cores, run_each
 from sotakit.extractors.model import TablesModel
+from sotakit.listing import bundle as bundles
+from sotakit.listing.analysis import View
+from sotakit.listing.familiarity import is_training_paper
+from sotakit.listing.stages import STAGES
 from sotakit.llm.cache import default_path
-from sotakit.ranking import bundle as bundles
-from sotakit.ranking.familiarity import is_training_paper
-from sotakit.ranking.stages import STAGES
-from sotakit.ranking.view import View
 from sotakit.readers import digest, read_paper
 from sotakit.readers.annotations import without_version
 from sotakit.resources import VERSION

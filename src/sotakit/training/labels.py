@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sotakit.catalogue import Triple
-from sotakit.catalogue.words import chunks, key
-from sotakit.ranking.index import Floats
-from sotakit.ranking.stages import Ranking
+from sotakit.listing.stages import Ranking
+from sotakit.listing.term_index import Floats
+from sotakit.names.catalogue import Triple
+from sotakit.names.catalogue.words import chunks, key
 from sotakit.training.alignment import Gold
 
 Labels = tuple[Floats, Floats]

@@ -6,8 +6,8 @@ from pathlib import Path
 from sotakit.bundles import MANIFEST
 from sotakit.errors import SotakitError
 from sotakit.executors import available_cores
-from sotakit.ranking import bundle as bundles
-from sotakit.ranking.stages import MODELS, STAGES
+from sotakit.listing import bundle as bundles
+from sotakit.listing.stages import MODELS, STAGES
 from sotakit.training.calibration import calibrate
 from sotakit.training.corpus import load_examples
 from sotakit.training.cross_fitting import CrossFitting

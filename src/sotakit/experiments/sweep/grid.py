@@ -14,7 +14,7 @@ from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
 from sotakit.experiments.sweep.definition import SweepDefinition, beside, given_in
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.method import NOT_FOR_TABLES, Method
+from sotakit.extractors.prompted.config import NOT_FOR_TABLES, Method
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.templates import Prompt
 from sotakit.resources import VERSION

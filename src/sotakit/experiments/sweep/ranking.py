@@ -9,11 +9,11 @@ from sotakit.experiments.sweep.effects import effects
 from sotakit.experiments.sweep.running import Standing, contestant_of
 from sotakit.experiments.sweep.setup import SHELF, Setup
 from sotakit.extractors.model import TablesModel
+from sotakit.listing.analysis import View
+from sotakit.listing.familiarity import is_training_paper
 from sotakit.output.codalab import write_submission
-from sotakit.ranking.familiarity import is_training_paper
-from sotakit.ranking.view import View
 from sotakit.runs import Run
-from sotakit.runs.shelf import parsed
+from sotakit.runs.parse_cache import parsed
 from sotakit.scoring.selection import Selection
 
 WINNER = "winner.zip"

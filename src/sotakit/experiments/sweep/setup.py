@@ -12,7 +12,7 @@ from sotakit.experiments.sweep.grid import Cell, Configuration, configurations
 from sotakit.readers import PaperInput, discover
 from sotakit.readers.annotations import has_annotations
 from sotakit.readers.sampling import stratified_order
-from sotakit.runs.shelf import Shelved
+from sotakit.runs.parse_cache import Shelved
 from sotakit.scoring.scorer import gold_ids
 from sotakit.scoring.selection import Selection
 

@@ -7,9 +7,9 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from sotakit.errors import PaperFailure
-from sotakit.extractors.prompted.hosting import Hosting
-from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.config import Method
 from sotakit.extractors.prompted.plan import Plan, Shown, request_for
+from sotakit.extractors.prompted.served_model import Hosting
 from sotakit.llm.asking import answer_to
 from sotakit.llm.calls import Overflow, Pending, Reply, Request, all_or_pending
 from sotakit.llm.client import Client

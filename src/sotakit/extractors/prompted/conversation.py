@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from sotakit.contexts import Context
 from sotakit.errors import PaperFailure
+from sotakit.extractors.contexts import Context
 from sotakit.extractors.prompted.asking import Asking, Exchange
-from sotakit.extractors.prompted.briefing import Brief, Briefer
 from sotakit.extractors.prompted.plan import Plan
+from sotakit.extractors.prompted.prompt_builder import Brief, Briefer
 from sotakit.llm.calls import Reply
 from sotakit.llm.client import Client
 from sotakit.llm.replies import Reading, read_reply

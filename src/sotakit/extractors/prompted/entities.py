@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from sotakit.errors import PaperFailure
-from sotakit.extractors.prompted.hosting import Hosting
-from sotakit.extractors.prompted.method import checked_preset, endpoint_of
+from sotakit.extractors.prompted.config import checked_preset, endpoint_of
+from sotakit.extractors.prompted.served_model import Hosting
 from sotakit.llm.asking import answer_to
 from sotakit.llm.backends import open_backend
 from sotakit.llm.cache import Cache, default_path

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from sotakit.catalogue import Triple
-from sotakit.ranking.stages import Forests, Ranking
-from sotakit.ranking.tagged_names import LABELS
+from sotakit.listing.stages import Forests, Ranking
+from sotakit.listing.tagged_names import LABELS
+from sotakit.names.catalogue import Triple
 
 MOST_HINTS = 40
 _MOST_NAMES = 8

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.config import Method
 from sotakit.llm.calls import Message, Request
 
 Shown = TypeVar("Shown")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sotakit.catalogue.words import key, words
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import Workers, run_each
+from sotakit.listing.term_index import Floats, TermIndex, hashed
 from sotakit.llm.cache import Cache
+from sotakit.names.catalogue.words import key, words
 from sotakit.paper import Paper
-from sotakit.ranking.index import Floats, TermIndex, hashed
 from sotakit.readers import PaperInput, digest, discover, read_paper
 from sotakit.readers.annotations import Entry, read_annotations, without_version
 from sotakit.readers.table_labels import labels_beside, read_table_labels

@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Any
 
 from sotakit.extractors import showing
+from sotakit.listing.tagged_names import LABELS
 from sotakit.paper import Cell, Paper, Result, Span, find_numbers
 from sotakit.paper.grid import plain_name
 from sotakit.paper.result_table import numbers_of
-from sotakit.ranking.tagged_names import LABELS
 from sotakit.runs.corrections import ExtractedPaper
 from sotakit.runs.decisions import NAMES, Decision
 

@@ -9,7 +9,7 @@ from sotakit.paper import Cell, Reference, Table
 from sotakit.readers import limits
 from sotakit.readers.arxiv.ids import bare_id, id_in, link_to
 from sotakit.readers.builder import Draft, Heading, citation_mark, printable, reference_mark, squeeze
-from sotakit.readers.melted import Row, unmelt
+from sotakit.readers.flattened_tables import Row, unmelt
 from sotakit.readers.tei.tables import assemble
 
 Element = etree._Element

@@ -4,8 +4,8 @@ from collections import Counter
 
 from sotakit.paper import Cell, Table
 from sotakit.readers import limits
+from sotakit.readers.flattened_tables import Row, tokens_of, words_of
 from sotakit.readers.headers import mark_headers
-from sotakit.readers.melted import Row, tokens_of, words_of
 
 
 def _values_apart(cell: Cell) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sotakit.catalogue import Catalogue
+from sotakit.names.catalogue import Catalogue
 
 KINDS = ("dataset", "task", "url")
 _WORD = re.compile(r"[^\W_]+")

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 
 from sotakit.bundles import onnx_session
-from sotakit.catalogue import Catalogue
 from sotakit.errors import SotakitError
 from sotakit.files import write_whole
+from sotakit.names.catalogue import Catalogue
 from sotakit.paper.entity import Entity, TaggedText
 from sotakit.scoring.spans import Record, scores
 from sotakit.taggers.entities import bundle

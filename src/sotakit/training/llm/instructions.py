@@ -11,16 +11,16 @@ from pathlib import Path
 from sotakit.errors import PaperFailure, SotakitError
 from sotakit.executors import run_each
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.briefing import Briefer
+from sotakit.extractors.prompted.config import Method
 from sotakit.extractors.prompted.examples import gold_rows, reply_text
-from sotakit.extractors.prompted.hosting import Hosting
-from sotakit.extractors.prompted.method import Method
+from sotakit.extractors.prompted.prompt_builder import Briefer
+from sotakit.extractors.prompted.served_model import Hosting
 from sotakit.files import replacing
+from sotakit.listing.ownership import OwnNames
 from sotakit.llm.calls import Message
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.schema import Row
 from sotakit.llm.tokens import Count
-from sotakit.ranking.ownership import OwnNames
 from sotakit.readers import read_paper
 from sotakit.readers.annotations import Entry
 from sotakit.readers.sampling import stratified_order

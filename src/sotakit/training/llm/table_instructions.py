@@ -7,8 +7,8 @@ from pathlib import Path
 from sotakit.errors import SotakitError
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.pool import papers_with_table_labels
-from sotakit.extractors.prompted.tables.briefing import TablesBriefer, worth_asking
 from sotakit.extractors.prompted.tables.labels import perfect_reply
+from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, worth_asking
 from sotakit.llm.templates import Prompt
 from sotakit.readers import read_paper
 from sotakit.tables.gold import result_tables

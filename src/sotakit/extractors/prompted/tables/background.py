@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from sotakit.contexts.pieces import Outline, Piece
+from sotakit.extractors.contexts.pieces import Outline, Piece
 from sotakit.extractors.prompted.tables.excerpts import clipped
 from sotakit.llm.tokens import Count
 from sotakit.paper import Paper, Table

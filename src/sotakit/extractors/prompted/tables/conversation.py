@@ -2,9 +2,9 @@
 
 from sotakit.errors import PaperFailure
 from sotakit.extractors.prompted.asking import Asking, Exchange
-from sotakit.extractors.prompted.tables.briefing import TablesBriefer, TablesPlan
 from sotakit.extractors.prompted.tables.excerpts import Excerpt
 from sotakit.extractors.prompted.tables.labels import Labelling, labelling_of, unlabelled
+from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, TablesPlan
 from sotakit.llm.calls import Reply
 from sotakit.llm.client import Client
 from sotakit.llm.table_replies import read_tables

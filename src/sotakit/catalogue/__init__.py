@@ -1,5 +1,0 @@
-"""Benchmark names, their aliases and their usual scores."""
-
-from sotakit.catalogue.benchmarks import FIELDS, Benchmark, Catalogue, Field, Names, Triple
-
-__all__ = ["FIELDS", "Benchmark", "Catalogue", "Field", "Names", "Triple"]
