@@ -2,8 +2,9 @@
 
 import math
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Self
 
 from sotakit.errors import SotakitError
 
@@ -41,6 +42,11 @@ class Options:
                 raise SotakitError(f"{flag(item.name)} is {value!r}. Give one of {', '.join(among)}.")
             elif least is not None and value is not None and not (least <= value < math.inf):
                 raise SotakitError(f"{flag(item.name)} is {value}. Give {least} or more.")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, object], **more: object) -> Self:
+        """From a function's keywords, which may be paths or lists where a field is a string."""
+        return cls(**keywords, **more)
 
     @property
     def changed(self) -> list[str]:

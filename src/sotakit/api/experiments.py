@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sotakit.api.arguments import check_options, paths_of, tables_model
+from sotakit.api.keywords import checks_keywords
+from sotakit.api.records.experiments import Comparison, Sweep
+from sotakit.api.records.scores import CorpusStats, Scores
 from sotakit.files import AnyPath
 from sotakit.options import joined
 
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from sotakit.runs import Run
 
 
+@checks_keywords
 def score(
     run_or_submission: Run | AnyPath,
     gold: AnyPath,
@@ -22,7 +26,7 @@ def score(
     min_confidence: float | None = None,
     raw: bool = False,
     as_printed: bool = False,
-) -> dict[str, Any]:
+) -> Scores:
     """The official measures and whole-tuple F1, in percent, of a run, a submission folder or a zip.
 
     If `gold` is a .jsonl file of table labels: the `own` and `whole` measures of a run or of its .jsonl export.
@@ -34,9 +38,12 @@ def score(
 
     check_options(min_confidence=min_confidence)
     scorer = score_against_labels if is_jsonl(Path(gold)) else score_path
-    return scorer(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw, as_printed))
+    return Scores.of(
+        scorer(Path(run_or_submission), Path(gold), Selection(min_confidence, scored_only, raw, as_printed))
+    )
 
 
+@checks_keywords
 def submit(
     run: Run | AnyPath,
     out: AnyPath,
@@ -57,6 +64,7 @@ def submit(
     return Path(out)
 
 
+@checks_keywords
 def compare(
     runs: Iterable[Run | AnyPath],
     gold: AnyPath,
@@ -71,7 +79,7 @@ def compare(
     raw: bool = False,
     bundle: AnyPath | None = None,
     out: AnyPath | Iterable[AnyPath] = (),
-) -> dict[str, Any]:
+) -> Comparison:
     """Compares runs and submissions on the papers they share. Each file of `out` gets the format of its ending.
 
     `measure` is by default OVERALL_EXACT_f1, or own_f1_by_paper if `gold` is a .jsonl file of table labels.
@@ -92,9 +100,10 @@ def compare(
     )
     for path in files:
         write_comparison(comparison, path)
-    return comparison
+    return Comparison.of(comparison)
 
 
+@checks_keywords
 def sweep(
     file: AnyPath,
     *,
@@ -109,7 +118,7 @@ def sweep(
     arxiv_url: str | None = None,
     dry_run: bool = False,
     progress: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
+) -> Sweep:
     """Runs what is left of a sweep and returns its ranking; with `dry_run`, the calls and cost that this would take."""
     from sotakit.cluster import workers_for
     from sotakit.experiments.sweep import job
@@ -126,11 +135,12 @@ def sweep(
     }
     overrides = {name: value for name, value in flags.items() if value is not None}
     if dry_run:
-        return job.dry_run(Path(file), overrides, jobs)
+        return Sweep.of(job.dry_run(Path(file), overrides, jobs))
     with workers_for(scheduler, jobs) as workers:
-        return job.sweep(Path(file), overrides, workers, progress)
+        return Sweep.of(job.sweep(Path(file), overrides, workers, progress))
 
 
+@checks_keywords
 def ensemble(
     runs: Iterable[Run | AnyPath], out: AnyPath | None = None, *, min_votes: int | None = None, overwrite: bool = False
 ) -> Run:
@@ -140,9 +150,10 @@ def ensemble(
     return make_ensemble(paths_of(runs), None if out is None else Path(out), min_votes, overwrite=overwrite)
 
 
-def stats(folder: AnyPath, *, top: int = 10, jobs: int | None = None, arxiv_url: str | None = None) -> dict[str, Any]:
+@checks_keywords
+def stats(folder: AnyPath, *, top: int = 10, jobs: int | None = None, arxiv_url: str | None = None) -> CorpusStats:
     """Counts of a corpus, its `top` most frequent labels, and the share of gold labels found in their papers."""
     from sotakit.scoring.corpus_stats import describe
 
     check_options(jobs=jobs)
-    return describe(Path(folder), top, jobs, arxiv_url)
+    return CorpusStats.of(describe(Path(folder), top, jobs, arxiv_url))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from sotakit.api.arguments import check_options, paths_of, tables_model
+from sotakit.api.keywords import BackendName, LLMKeywords, PromptKeywords, checks_keywords, with_keywords
+from sotakit.api.records.extraction import Bibliography, Forecast, PaperContext
 from sotakit.errors import SotakitError
 from sotakit.files import AnyPath
 from sotakit.llm.options import LLMOptions
@@ -27,14 +28,16 @@ def _one_paper(path: AnyPath, grobid: str | None, arxiv_url: str | None, tagger:
     return paper
 
 
+@checks_keywords
 def read(paper: AnyPath, *, grobid: str | None = None, arxiv_url: str | None = None) -> Paper:
     """Parses one paper: a file, a source folder, an archive, or `arxiv:ID`, which is fetched from `arxiv_url`."""
     return _one_paper(paper, grobid, arxiv_url)
 
 
+@checks_keywords
 def references(
     paper: AnyPath, *, tagger: AnyPath | None = None, grobid: str | None = None, arxiv_url: str | None = None
-) -> dict[str, Any]:
+) -> Bibliography:
     """The `entries` of a paper's bibliography or a lines.jsonl, the `method` that split them, its `confidence`."""
     from sotakit.readers import reference_list
     from sotakit.taggers.references import bundle
@@ -43,10 +46,12 @@ def references(
     if folder:
         bundle.load(folder)  # a bad bundle is refused even if the paper has no references
     if Path(paper).suffix.lower() == ".jsonl":
-        return reference_list.of_lines(Path(paper), folder)
-    return reference_list.of_paper(_one_paper(paper, grobid, arxiv_url, folder))
+        return Bibliography.of(reference_list.of_lines(Path(paper), folder))
+    return Bibliography.of(reference_list.of_paper(_one_paper(paper, grobid, arxiv_url, folder)))
 
 
+@checks_keywords
+@with_keywords(LLMKeywords, LLMOptions)
 def extract(
     inputs: AnyPath | Iterable[AnyPath],
     out: AnyPath | None = None,
@@ -64,7 +69,8 @@ def extract(
     all_rows: bool = False,
     overwrite: bool = False,
     progress: Callable[[int, int], None] | None = None,
-    **llm: Any,
+    backend: BackendName = "server",
+    **llm: Unpack[LLMKeywords],
 ) -> Run:
     """Extracts every paper's results into the run folder `out`, resuming it if it exists.
 
@@ -82,13 +88,17 @@ def extract(
     paths, share = paths_of(inputs), None if shard is None else Shard.parse(shard)
     papers = discover(paths, grobid, arxiv_url)
     answerer = answerer_for(
-        LLMOptions(**llm), tables_model(bundle, entities, tagger, benchmarks), float(min_confidence or 0), all_rows
+        LLMOptions.of(llm, backend=backend),
+        tables_model(bundle, entities, tagger, benchmarks),
+        float(min_confidence or 0),
+        all_rows,
     )
     folder = default_folder(paths, papers, answerer, share) if out is None else Path(out)
     with workers_for(scheduler, jobs) as workers:
         return extract_into(folder, papers, answerer, jobs=workers, overwrite=overwrite, progress=progress, shard=share)
 
 
+@checks_keywords
 def merge(runs: Iterable[Run | AnyPath], out: AnyPath, *, partial: bool = False, overwrite: bool = False) -> Run:
     """Joins runs with the same settings. A missing shard is an error, unless `partial`."""
     from sotakit.runs import merging
@@ -96,6 +106,8 @@ def merge(runs: Iterable[Run | AnyPath], out: AnyPath, *, partial: bool = False,
     return merging.merge(paths_of(runs), Path(out), partial=partial, overwrite=overwrite)
 
 
+@checks_keywords
+@with_keywords(LLMKeywords, LLMOptions)
 def dry_run(
     inputs: AnyPath | Iterable[AnyPath],
     *,
@@ -107,8 +119,9 @@ def dry_run(
     tagger: AnyPath | None = None,
     grobid: str | None = None,
     arxiv_url: str | None = None,
-    **llm: Any,
-) -> dict[str, Any]:
+    backend: BackendName = "server",
+    **llm: Unpack[LLMKeywords],
+) -> Forecast:
     """The first prompt, and the calls, tokens and cost that `extract` would need. No server is asked."""
     from sotakit.extractors.prompted.config import Method
     from sotakit.readers import discover
@@ -116,14 +129,18 @@ def dry_run(
     from sotakit.runs.shards import Shard
 
     check_options(jobs=jobs)
-    options = LLMOptions(**llm)
+    options = LLMOptions.of(llm, backend=backend)
     if options.model is None:
         raise SotakitError("--dry-run is for extraction with an LLM. Add --model, or leave it out.")
     share = Shard.parse("1/1" if shard is None else shard)
     papers = [given for given in discover(paths_of(inputs), grobid, arxiv_url) if share.holds(given.id)]
-    return previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger, benchmarks)), jobs)
+    return Forecast.of(
+        previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger, benchmarks)), jobs)
+    )
 
 
+@checks_keywords
+@with_keywords(PromptKeywords, LLMOptions)
 def context(
     inputs: AnyPath | Iterable[AnyPath],
     context: AnyPath = "evidence",
@@ -132,12 +149,14 @@ def context(
     bundle: AnyPath | None = None,
     grobid: str | None = None,
     arxiv_url: str | None = None,
-    **llm: Any,
-) -> Iterator[dict[str, Any]]:
+    backend: BackendName = "server",
+    **llm: Unpack[PromptKeywords],
+) -> Iterator[PaperContext]:
     """For each paper, what an LLM would be shown of it. Takes `context_tokens=`, `model=` and `tokenizer=`."""
     from sotakit.readers import discover
     from sotakit.runs.previews import contexts_of
 
     check_options(jobs=jobs)
-    options = LLMOptions(context=os.fspath(context), **llm)
-    return contexts_of(discover(paths_of(inputs), grobid, arxiv_url), options, tables_model(bundle), jobs)
+    options = LLMOptions.of(llm, context=context, backend=backend)
+    papers = discover(paths_of(inputs), grobid, arxiv_url)
+    return (PaperContext.of(shown) for shown in contexts_of(papers, options, tables_model(bundle), jobs))

@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sotakit.api.arguments import check_options, paths_of
+from sotakit.api.keywords import checks_keywords
+from sotakit.api.records.boards import Board, SurveyRow
 from sotakit.errors import SotakitError
 from sotakit.files import AnyPath, write_whole, writing_to
+from sotakit.paper.record import Records
 from sotakit.runs import Run
 
 if TYPE_CHECKING:
@@ -31,6 +34,7 @@ def _write(out: Path, text: str, runs: list[Run], encoding: str = "utf-8") -> Pa
     return out
 
 
+@checks_keywords
 def report(run: AnyPath, out: AnyPath, *, gold: AnyPath | None = None, min_confidence: float | None = None) -> Path:
     """Writes one self-contained page on which a run's tables can be checked, corrected and accepted."""
     from sotakit.output.report import report_page
@@ -40,6 +44,7 @@ def report(run: AnyPath, out: AnyPath, *, gold: AnyPath | None = None, min_confi
     return _write(Path(out), report_page(opened, None if gold is None else Path(gold), min_confidence), [opened])
 
 
+@checks_keywords
 def review(run: AnyPath, file: AnyPath) -> dict[str, int]:
     """Stores the decisions that a report downloaded, or those of another run. Returns their number by action.
 
@@ -50,6 +55,7 @@ def review(run: AnyPath, file: AnyPath) -> dict[str, int]:
     return reviewing.review(Run(run).path, Path(file))
 
 
+@checks_keywords
 def misfits(run: AnyPath) -> list[str]:
     """A line for each stored decision that does not fit the run's papers as they are now."""
     from sotakit.runs import reviewing
@@ -57,6 +63,7 @@ def misfits(run: AnyPath) -> list[str]:
     return reviewing.misfits(Run(run).path)
 
 
+@checks_keywords
 def serve(runs: AnyPath | Iterable[AnyPath], *, port: int = 0, aliases: AliasesGiven = None) -> "Server":
     """Serves the review and the boards on loopback, in the background, until the server is closed."""
     from sotakit.leaderboards.aliases import Aliases
@@ -65,6 +72,7 @@ def serve(runs: AnyPath | Iterable[AnyPath], *, port: int = 0, aliases: AliasesG
     return Server(_runs(runs), Aliases.load(aliases), port)
 
 
+@checks_keywords
 def boards(
     runs: AnyPath | Iterable[AnyPath],
     out: AnyPath | None = None,
@@ -78,7 +86,7 @@ def boards(
     aliases: AliasesGiven = None,
     min_confidence: float | None = None,
     reviewed_only: bool = False,
-) -> list[dict[str, Any]]:
+) -> Records[Board]:
     """One ranked board for each benchmark, metric, subset, split and setting. With `out`, also a static site there."""
     from sotakit.leaderboards.aliases import Aliases
     from sotakit.leaderboards.collection import Leaderboards
@@ -92,9 +100,10 @@ def boards(
         from sotakit.output.site import write_site
 
         write_site(ranked, made, Path(out))
-    return made
+    return Records.of(Board, made)
 
 
+@checks_keywords
 def table(
     runs: AnyPath | Iterable[AnyPath],
     out: AnyPath | None = None,
@@ -110,7 +119,7 @@ def table(
     aliases: AliasesGiven = None,
     min_confidence: float | None = None,
     reviewed_only: bool = False,
-) -> list[dict[str, Any]]:
+) -> Records[SurveyRow]:
     """A survey's table of systems by benchmarks, as a record for each system. `out` ends in .tex, .md or .csv."""
     from sotakit.leaderboards.aliases import Aliases
     from sotakit.leaderboards.collection import Leaderboards
@@ -134,9 +143,10 @@ def table(
         _write(path, survey_text(made, path), opened, "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8")
     if bib_path:
         _write(bib_path, made.bibliography.bibtex(), opened)
-    return made.records()
+    return Records.of(SurveyRow, made.records())
 
 
+@checks_keywords
 def export(
     runs: AnyPath | Iterable[AnyPath],
     out: AnyPath,

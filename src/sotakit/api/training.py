@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from sotakit.api.arguments import check_options, paths_of, tables_model
+from sotakit.api.keywords import EntityKeywords, TuningKeywords, checks_keywords, with_keywords
 from sotakit.errors import SotakitError
 from sotakit.files import AnyPath
+from sotakit.training.entities.options import EntityOptions
+from sotakit.training.llm.options import TuningOptions
 
 
+@checks_keywords
 def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: int | None = None) -> Path:
     """Trains the embedded extractor on labelled folders and writes a bundle for `extract(bundle=...)`."""
     from sotakit.training.tables import train
@@ -20,6 +24,8 @@ def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: in
     return Path(out)
 
 
+@checks_keywords
+@with_keywords(TuningKeywords, TuningOptions)
 def train_llm(
     folders: AnyPath | Iterable[AnyPath],
     out: AnyPath | None = None,
@@ -27,42 +33,43 @@ def train_llm(
     jsonl: AnyPath | None = None,
     bundle: AnyPath | None = None,
     jobs: int | None = None,
-    **tuning: Any,
+    **tuning: Unpack[TuningKeywords],
 ) -> Path:
     """Fine-tunes an LLM into the folder `out`, or with `jsonl` only writes the instruction set. Returns that path.
 
     The command's other flags are keywords: `model=`, `context=`, `prompt=`, `only_shown_scores=`, `merge=`.
     """
     from sotakit.training.llm import job
-    from sotakit.training.llm.options import TuningOptions
 
     check_options(jobs=jobs)
     if jsonl is not None and out is not None:
         raise SotakitError("--jsonl writes the examples and trains nothing, so --out has no use. Give one of them.")
     work, path = (job.tune, Path(out or "runs/llm-model")) if jsonl is None else (job.write_jsonl, Path(jsonl))
-    work(paths_of(folders), path, TuningOptions(**tuning), tables_model(bundle), jobs)
+    work(paths_of(folders), path, TuningOptions.of(tuning), tables_model(bundle), jobs)
     return path
 
 
+@checks_keywords
+@with_keywords(EntityKeywords, EntityOptions)
 def train_entities(
     texts: AnyPath | Iterable[AnyPath],
     out: AnyPath,
     *,
     test: AnyPath | None = None,
     jobs: int | None = None,
-    **training: Any,
+    **training: Unpack[EntityKeywords],
 ) -> Path:
     """Fine-tunes an entity tagger and writes a bundle for `tag(tagger=...)`. Takes `encoder=`, `epochs=`, `seed=`."""
     from sotakit.readers.tagged import read_tagged
     from sotakit.training.entities.job import train
-    from sotakit.training.entities.options import EntityOptions
 
     check_options(jobs=jobs)
-    options = EntityOptions(**training)
+    options = EntityOptions.of(training)
     train(read_tagged(paths_of(texts)), read_tagged(paths_of(test or ())), Path(out), options, jobs)
     return Path(out)
 
 
+@checks_keywords
 def train_references(
     folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, epochs: int = 8, seed: int = 0, jobs: int | None = None
 ) -> Path:

@@ -3,9 +3,12 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, fields
 from functools import cache
+from html import escape
+from itertools import product
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from sotakit.paper.notebook import html_frame
 from sotakit.paper.numbers import Number, find_numbers
 
 
@@ -93,6 +96,18 @@ class Table:
     rules: list[int] = field(default_factory=list)  # the rows that have a full line above them
     number: str | None = None  # as the paper prints it: "3", "A.1", "IV", "2a"
 
+    def _repr_html_(self) -> str:
+        rows: list[list[str]] = [[] for _ in range(max((cell.row + 1 for cell in self.cells), default=0))]
+        covered: set[tuple[int, int]] = set()
+        for cell in self.cells:
+            before = {(cell.row, col) for col in range(cell.col)}
+            tag, text = "th" if cell.header else "td", f"<b>{escape(cell.text)}</b>" if cell.bold else escape(cell.text)
+            rows[cell.row] += ["<td></td>"] * len(before - covered)
+            rows[cell.row].append(f'<{tag} rowspan="{cell.rowspan}" colspan="{cell.colspan}">{text}</{tag}>')
+            covered |= before
+            covered.update(product(range(cell.row, cell.row + cell.rowspan), range(cell.col, cell.col + cell.colspan)))
+        return html_frame(self.caption, "".join(f"<tr>{''.join(row)}</tr>" for row in rows))
+
 
 @dataclass(slots=True)
 class Paper:
@@ -111,6 +126,10 @@ class Paper:
     date: str | None = None  # YYYY, YYYY-MM or YYYY-MM-DD, as far as the paper states it
     authors: list[str] = field(default_factory=list)
     link: str | None = None  # an http or https address
+
+    def _repr_html_(self) -> str:
+        tables = "".join(table._repr_html_() for table in self.tables)
+        return f'<h4 class="tex2jax_ignore mathjax_ignore">{escape(self.title or self.id)}</h4>{tables}'
 
     def table_name(self, index: int) -> str:
         """What people call `tables[index]`. Where the paper numbers none of its tables, they are counted."""

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from sotakit.paper.document import Cell, Paper, Table, plain_dict
 from sotakit.paper.grid import Grid, plain_name
+from sotakit.paper.notebook import html_table
 from sotakit.paper.numbers import Number, cell_values
 
 Kind = Literal["main", "analysis", "other"]
@@ -159,6 +160,11 @@ class ResultTable:
             "labels": [label.to_dict() for label in self.labels],
             "probabilities": [[*position, probability] for position, probability in self.probabilities.items()],
         }
+
+    def _repr_html_(self) -> str:
+        headers = ("rows", "cols", "part", *FACETS, "skip")
+        rows = (map(label.to_dict().get, headers) for label in self.labels)
+        return html_table(headers, rows, f"The labels of tables[{self.table}], whose kind is {self.kind}")
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "ResultTable":

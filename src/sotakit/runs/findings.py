@@ -13,6 +13,7 @@ from sotakit.readers.annotations import without_version
 from sotakit.runs.corrections import CorrectedPaper, ExtractedPaper
 from sotakit.runs.decisions import Decision, in_force
 from sotakit.runs.fitting import Fitter
+from sotakit.runs.result_record import ResultRecord
 from sotakit.runs.reviewing import warn_of_misfits
 from sotakit.runs.reviews import ReviewFile
 from sotakit.runs.store import Run
@@ -20,11 +21,7 @@ from sotakit.runs.store import Run
 log = logging.getLogger("sotakit")
 
 _ARXIV_ID = re.compile(r"(?:arxiv[-_:. ]?)?((\d\d)(0[1-9]|1[0-2])\.\d{4,5}(?:v\d{1,2})?)", re.IGNORECASE)
-COLUMNS = (
-    *("paper", "title", "task", "dataset", "metric", "score", "value", "model", "own", "cites", "confidence", "likely"),
-    *("grounding", "review", "evidence", "table", "row", "col", "page", "start", "end", "date", "url", "id", "run"),
-    *("table_number", "subset", "split", "setting", "role", "table_kind", "spread", "probability", "listed_as"),
-)
+COLUMNS = tuple(ResultRecord.__annotations__)
 
 
 def arxiv_facts(name: str | None) -> tuple[str | None, str | None]:

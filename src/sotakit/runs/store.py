@@ -16,8 +16,10 @@ from sotakit.errors import SotakitError
 from sotakit.files import write_whole
 from sotakit.names import Benchmark
 from sotakit.paper import Answer, Paper
-from sotakit.paper.notebook import RESULT_HEADERS, html_table
+from sotakit.paper.notebook import MOST_ROWS, RESULT_HEADERS, html_table
+from sotakit.paper.record import Records
 from sotakit.runs.calls import CALLS, Call, stored_calls
+from sotakit.runs.result_record import ResultRecord
 from sotakit.versions import StoredFormat
 
 
@@ -32,7 +34,6 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
 FORMAT = StoredFormat("run", version=2, migrations=(_from_format_1,))
 INFO, RESULTS, PAPERS = "run.json", "results.jsonl", "papers"
 REVIEW = "review.json"
-_NOTEBOOK_ROWS = 200
 BATCHES, OWN_CACHE = "batches.json", "replies.sqlite"
 
 
@@ -127,16 +128,16 @@ class Run:
         from sotakit.runs.findings import findings
 
         headers, unanswered = ("paper", *RESULT_HEADERS, "review"), sum(not a.answered for a in self.answers.values())
-        likely = islice((found.record() for found in findings(self) if found.is_likely), _NOTEBOOK_ROWS)
+        likely = islice((found.record() for found in findings(self) if found.is_likely), MOST_ROWS)
         rows = [[record[name] for name in headers] for record in likely]
-        cut = f"; the first {_NOTEBOOK_ROWS} results" * (len(rows) == _NOTEBOOK_ROWS)
+        cut = f"; the first {MOST_ROWS} results" * (len(rows) == MOST_ROWS)
         return html_table(headers, rows, f"{len(self.answers)} paper(s), {unanswered} failed or pending{cut}")
 
-    def records(self, min_confidence: float | None = None) -> list[dict[str, Any]]:
+    def records(self, min_confidence: float | None = None) -> Records[ResultRecord]:
         """A flat dict for each result as the review leaves it, as for `pandas.DataFrame`."""
         from sotakit.runs.findings import records
 
-        return records(self, min_confidence)
+        return Records.of(ResultRecord, records(self, min_confidence))
 
     def rests_on(self, path: Path) -> bool:
         """Whether this is one of the run's files, or the source of one of its papers."""
