@@ -12,7 +12,10 @@ from playwright.sync_api import sync_playwright
 import sotakit
 from sotakit.names.directions import by_name
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+QUIET = [
+    *("--disable-background-networking", "--disable-component-update"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def seconds_until_usable(report: Path) -> list[float]:

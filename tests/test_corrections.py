@@ -64,6 +64,11 @@ def test_a_correction_without_acceptance_lets_the_next_model_say_the_rest(tmp_pa
     assert shown(run, "dataset", "metric")["72.3"] == ("RopeBank", "F1")
 
 
+def test_a_new_task_or_role_applies_but_vouches_for_no_score(run):
+    store(run, on_table(run, {"task": "Knot Untangling"}, {"rows": [1], "role": "main"}, index=1))
+    assert shown(run, "task", "own", "review")["50.5"] == ("Knot Untangling", True, None)
+
+
 @pytest.mark.parametrize("name", [HERON, "2401.00001v2"])
 def test_corrections_follow_their_table_through_an_edit_elsewhere_and_a_new_version(run, tmp_path, name):
     rewritten(tmp_path, *TABLES["Heron"][::-1], name=name, text="% a comment\nWe now propose Heron.")

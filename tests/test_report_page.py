@@ -5,31 +5,25 @@ import shutil
 from pathlib import Path
 
 import pytest
+from chromium import chromium  # noqa: F401
 from conftest import EXAMPLES, command, write
 from fake_server import results, row
 from labelling import labels, paper_with, table
 from pdf_maker import HEIGHT, LEFT, RESULTS, note
 from publishing import NASTY, NASTY_TEX, ner_paper, run_of
-from review_page import CHROMIUM, QUIET, Reviewer, expect, is_in_view, playwright
+from review_page import Reviewer, expect, is_in_view
 from reviewing import CRANE, FIRST, HERON, STORK, TABLES, labelled_run, on_table, papers_in, shown, store
 
 import sotakit
 
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 file_only = pytest.mark.parametrize("me", ["file"], indirect=True)
 served_only = pytest.mark.parametrize("me", ["served"], indirect=True)
 PHONE = {"width": 390, "height": 740}
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-
-
 @pytest.fixture(params=["served", "file"])
-def me(browser, request):
-    reviewer = Reviewer(browser.new_context(), request.param == "served")
+def me(chromium, request):  # noqa: F811
+    reviewer = Reviewer(chromium.new_context(), request.param == "served")
     yield reviewer
     reviewer.close()
     assert not reviewer.faults
@@ -103,7 +97,7 @@ def test_a_review_by_keyboard_completes_names_and_survives_a_reload(me, run):
     expect(page.locator("thead .label").nth(3)).to_contain_text("GSM8K")
     found = shown(run, "dataset", "own", "review")
     assert "13" not in found and (found["72.3"], found["60.2"]) == (("GSM8K", True, "edited"), ("Small", False, None))
-    assert found["61.3"] == ("Small", True, "edited")
+    assert found["61.3"] == ("Small", True, "accepted")
 
 
 def test_twenty_two_own_scores_are_set_right_in_two_edits(me, run):
@@ -156,6 +150,15 @@ def test_what_is_typed_is_kept_by_accept_and_through_a_rejection(me, run):
     page.fill("[name=dataset]", "RopeBank")
     page.click("#accept")
     assert [shown(me.stored(), "dataset")[score] for score in ("72.3", "63.4")] == ["RopeBank", "Knots"]
+
+
+@file_only
+def test_a_download_describes_its_tables_as_the_run_does(me, run):
+    me.open(run, HERON)
+    me.press("a")
+    downloaded = json.loads(me.downloaded().read_text())["tables"]
+    store(run, on_table(run, action="accept-table"))
+    assert downloaded == json.loads((run.path / "review.json").read_text())["tables"] != {}
 
 
 def test_a_double_click_accepts_one_table(me, run):

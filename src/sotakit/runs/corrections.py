@@ -55,14 +55,20 @@ class ExtractedPaper:
                 found[result.evidence.table].append(result)
         return found
 
+    def _is_of(self, labelled: ResultTable, position: Position, result: Result) -> bool:
+        """Only a tuple, which has the catalogue's names, can stand in a cell without being that cell's result."""
+        return not result.catalogue_names or result.id == labelled.cell_id(self.paper.id, position)
+
     def cells(self, index: int) -> dict[Position, Result]:
         """The stored results that the table's labels speak for. Any other is decided on its own."""
         if index not in self._cells:
-            labelled, found = self._labelled.get(index), self._cells.setdefault(index, {})
+            labelled = self._labelled.get(index)
+            found: dict[Position, Result] = {}
             for result in self._in_tables.get(index, ()):
                 position = position_of(result)
-                if position and (result.id == labelled.cell_id(self.paper.id, position) if labelled else result.likely):
+                if position and (self._is_of(labelled, position, result) if labelled else result.likely):
                     found.setdefault(position, result)
+            self._cells[index] = found
         return self._cells[index]
 
     def table(self, index: int) -> ResultTable:
@@ -98,14 +104,20 @@ def is_accepted(decisions: Sequence[Decision]) -> bool:
     return any(decision.action == "accept-table" for decision in decisions)
 
 
+def _vouches(label: Label) -> bool:
+    """Whether its maker has looked at what its numbers measure. A new task or role for many does not show that."""
+    is_one_cell = len(label.rows or ()) == len(label.cols or ()) == 1
+    return is_one_cell or label.skip is False or not label.facets.keys().isdisjoint(("dataset", "subset", "metric"))
+
+
 def _marks(positions: list[Position], decisions: Sequence[Decision]) -> dict[Position, str]:
-    marks: dict[Position, str] = {}
+    accepted = is_accepted(decisions)
+    marks = dict.fromkeys(positions if accepted else (), "accepted")
     for decision in decisions:
-        if decision.action == "accept-table":
-            marks = dict.fromkeys(positions, "accepted") | marks
-        elif decision.action == "label" and not decision.repeated:
-            labels: list[Label] = [stored.label for stored in decision.labels if not stored.skip]
-            marks |= {position: "edited" for label in labels for position in filter(label.covers, positions)}
+        if decision.action == "label" and not decision.repeated:
+            for label in (stored.label for stored in decision.labels if not stored.skip):
+                if accepted or _vouches(label):
+                    marks |= dict.fromkeys(filter(label.covers, positions), "edited")
         elif decision.cell and decision.action == "accept":
             marks.setdefault(decision.cell, "accepted")
         elif decision.cell and decision.action in MARKS:
@@ -156,7 +168,7 @@ class CorrectedPaper:
                 result = replace(fresh, id=(single and single.result) or fresh.id, confidence=1.0 if single else 0.0)
             if old is None or old.own != result.own or table.kind != before.kind:
                 result.likely, result.beside = is_shown and (result.own or self.all_rows), None
-            if mark and position not in were_scores and not (single and single.action == "edit"):
+            if mark and position not in were_scores and not (single and single.action != "add" and single.result):
                 mark = "added"
             if mark:
                 result.grounding = "exact"

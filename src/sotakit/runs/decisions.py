@@ -68,15 +68,20 @@ class ReviewedTable(BaseModel, extra="forbid"):
     """A table as it was reviewed, by which it is known again after a change of a reader."""
 
     name: str
-    cells: list[tuple[Place, Place, Place, Place, bool, str]]  # row, column, their spans, whether a header, and text
+    # A line a cell: row, column, their spans, 1 for a header, and text. As lists, a large review would be slow to open.
+    cells: Annotated[str, StringConstraints(pattern=r"^(?:(?:[0-9]{1,6} ){4}[01] [^\n]*\n)*$")]
 
     @classmethod
     def of(cls, name: str, table: Table) -> "ReviewedTable":
-        return cls(name=name, cells=[(c.row, c.col, c.rowspan, c.colspan, c.header, c.text) for c in table.cells])
+        lines = (f"{c.row} {c.col} {c.rowspan} {c.colspan} {c.header:d} {c.text}" for c in table.cells)
+        return cls(name=name, cells="".join(line.replace("\n", " ") + "\n" for line in lines))
 
     @property
     def table(self) -> Table:
-        cells = [Cell(text, row, col, rows, cols, header) for row, col, rows, cols, header, text in self.cells]
+        cells = []
+        for line in self.cells.split("\n")[:-1]:
+            row, col, rows, cols, header, text = line.split(" ", 5)
+            cells.append(Cell(text, int(row), int(col), int(rows), int(cols), header == "1"))
         return Table("", cells)
 
 

@@ -73,7 +73,8 @@ class Fitter:
     def _moved(self, decision: Decision, key: str) -> Decision:
         old, is_same_source = self.reviewed.get(key), self._is_same_source(decision)
         if (key, is_same_source) not in self._moves:
-            self._moves[key, is_same_source] = old and move_to(self.paper, old.table, is_same_source=is_same_source)
+            found = move_to(self.paper, old.table, is_same_source=is_same_source) if old else None
+            self._moves[key, is_same_source] = found
         if (move := self._moves[key, is_same_source]) is None:
             raise Misfit("its table has changed or is gone")
         values: dict[str, Any] = {"labels": stored_labels(move.labels(stored.label for stored in decision.labels))}
@@ -84,7 +85,7 @@ class Fitter:
             if decision.cell not in move.positions:
                 raise Misfit("its number is no longer read in its table")
             values["cell"] = move.positions[decision.cell]
-        return decision.changed(table=self.extracted.keys[move.index], **values)
+        return decision.changed(table=self.extracted.keys[move.table], **values)
 
     @cached_property
     def _by_id(self) -> dict[str, Result]:
@@ -95,15 +96,15 @@ class Fitter:
 
     def _cell_of(self, result: Result) -> Place | None:
         """Unless no table's labels speak for it."""
-        index, position = result.evidence and result.evidence.table, position_of(result)
+        index, position = result.evidence.table if result.evidence else None, position_of(result)
         if index is None or position is None:
             return None
         return (index, position) if self.extracted.cells(index).get(position) is result else None
 
     def _place(self, decision: Decision, known: Result | Decision | None) -> tuple[str | None, Evidence | None]:
         """The decision's score and where it stands: as it says itself, or else where its result stands."""
-        usual = known and known.evidence
-        usual = Evidence(**usual.model_dump()) if isinstance(usual, Where) else usual
+        stored = known.evidence if known else None
+        usual = Evidence(**stored.model_dump()) if isinstance(stored, Where) else stored
         is_stated = "score" in decision.model_fields_set and (decision.action in ("edit", "add") or known is None)
         score = decision.score if is_stated or known is None else known.score
         if score is None:
@@ -137,7 +138,7 @@ class Fitter:
         now = replace(now, score=score, evidence=evidence)
         where = Where(**evidence.to_dict()) if evidence else None
         decision = decision.changed(result=name, score=score, evidence=where)
-        index, position = evidence and evidence.table, position_of(now)
+        index, position = evidence.table if evidence else None, position_of(now)
         if index is None:
             return decision.changed(**{field: getattr(now, field) for field in NAMES} | changes)
         decision = decision.changed(table=self.extracted.keys[index])
@@ -152,9 +153,11 @@ class Fitter:
         facets, is_skipped = next((said, skip) for at, _, _, said, skip in table.stated(printed) if at == position)
         names: dict[str, Any] = {facet: filled(text, Grid(printed), position) for facet, text in facets.items()}
         if not is_its_own_cell:
-            return now if is_skipped else replace(now, **{facet: names.get(facet) for facet in _QUALIFIERS})
+            names = {} if is_skipped else {facet: names.get(facet) for facet in _QUALIFIERS}
+            return replace(now, **names)
         names["model"], names["own"] = names.pop("system", None), names.get("role") in _OWN
-        return replace(now, **names | {"task": names.get("task") or UNKNOWN})
+        names["task"] = names.get("task") or UNKNOWN
+        return replace(now, **names)
 
     def _as_labels(
         self, decision: Decision, result: Result | None, now: Result, changes: dict[str, Any], place: Place

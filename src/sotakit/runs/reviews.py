@@ -48,7 +48,8 @@ class Review:
 
     def by_work(self) -> dict[str, list[Decision]]:
         """By the paper's id without its arXiv version. Undone decisions are among them."""
-        by_paper, found = defaultdict(list), defaultdict(list)
+        by_paper = defaultdict(list)
+        found: dict[str, list[Decision]] = defaultdict(list)
         for decision in self.decisions.values():
             by_paper[decision.paper].append(decision)
         for paper, decisions in by_paper.items():

@@ -15,7 +15,7 @@ _LEAST_FOUND = 0.8  # of the numbers, in a paper whose source has not changed
 
 class Move(NamedTuple):
     old: Table
-    index: int  # of the new table in its paper
+    table: int  # the index of the new one in its paper
     positions: Mapping[Position, Position]
 
     def labels(self, labels: Iterable[Label]) -> list[Label]:

@@ -56,7 +56,7 @@ class _Lister:
             paper = self.run.paper(answer.paper) if answer.answered else None
         except SotakitError as error:
             paper, entry["status"], entry["error"] = None, "failed", str(error)
-        inner = {"gold": verdicts(answer, gold, paper, self.min_confidence) if gold else None}
+        inner: dict[str, Any] = {"gold": verdicts(answer, gold, paper, self.min_confidence) if gold else None}
         if paper:
             extracted = ExtractedPaper(paper, answer)
             found = details(extracted, decisions, self._crops(answer), self.min_confidence, is_public=self.is_public)

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from statistics import fmean
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sotakit.extractors import showing
@@ -13,6 +12,7 @@ from sotakit.paper.grid import plain_name
 from sotakit.paper.result_table import numbers_of
 from sotakit.runs.corrections import ExtractedPaper
 from sotakit.runs.decisions import NAMES, Decision
+from sotakit.runs.index import certainty_of
 
 Pieces = list[list[str]]  # each its text, and its label if it has one
 _FIELD_OF = {label: field for field, label in LABELS.items()}
@@ -45,10 +45,6 @@ def _cell(cell: Cell) -> list[Any]:
     return found if name == cell.text else [*found, name]
 
 
-def mean_probability(probabilities: Collection[float]) -> float | None:
-    return round(fmean(probabilities), 2) if probabilities else None
-
-
 def _table(extracted: ExtractedPaper, index: int, shown: set[str], crops: list[dict[str, Any]]) -> dict[str, Any]:
     paper, labelled, stored = extracted.paper, extracted.table(index), extracted.cells(index)
     table, numbers = paper.tables[index], []
@@ -67,7 +63,7 @@ def _table(extracted: ExtractedPaper, index: int, shown: set[str], crops: list[d
         "rules": table.rules,
         "kind": labelled.kind,
         "labels": [label.to_dict() for label in labelled.labels],
-        "certainty": mean_probability(labelled.probabilities.values()),
+        "certainty": certainty_of(labelled.probabilities.values()),
         "shown": any(result.id in shown for result in stored.values()),
         "cells": list(map(_cell, table.cells)),
         "numbers": numbers,

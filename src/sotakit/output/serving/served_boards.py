@@ -45,7 +45,7 @@ class _Following(Leaderboards):
         for served, known in self._stamps.items():
             by_work = served.review().by_work()
             now: dict[str, Stamp] = {
-                paper: (outline.checksum, *(d.id for d in in_force(by_work.get(without_version(paper), ()))))
+                paper: (outline.stamp, *(d.id for d in in_force(by_work.get(without_version(paper), ()))))
                 for paper, outline in served.outlines().items()
             }
             for paper in known | now:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.output.report.details import details, mean_probability, search_text
+from sotakit.output.report.details import details, search_text
 from sotakit.output.report.page import in_brief
 from sotakit.readers.annotations import without_version
 from sotakit.runs import Run
@@ -21,17 +21,15 @@ from sotakit.runs.reviews import Review, ReviewFile
 
 def _queue(outline: Outline) -> list[list[Any]] | None:
     """The main tables with their certainty. None where only the whole answer tells what there is to review."""
-    tables = [table for table in outline.record.get("tables", ()) if table["kind"] == "main"]
-    if not tables and outline.record["status"] == "results":
-        return None
-    return [[table["key"], mean_probability([entry[-1] for entry in table["probabilities"]])] for table in tables]
+    tables = [[table.key, table.certainty] for table in outline.tables if table.kind == "main"]
+    return None if not tables and outline.status == "results" else tables
 
 
 class ServedRun:
     def __init__(self, run: Run) -> None:
         self.run, self.index, self._file = run, RunIndex(run.path), ReviewFile(run.path)
         self._lock = threading.Lock()  # around the review file's state
-        self._words: dict[tuple[str, int], str] = {}  # by paper and its answer's checksum
+        self._words: dict[tuple[str, object], str] = {}  # by paper and its answer's stamp
         self._outlines: dict[str, Outline] = {}
         self.review()  # a damaged one is told in the terminal, at the start
 
@@ -54,8 +52,8 @@ class ServedRun:
         return [
             {
                 "id": paper,
-                "status": outline.record["status"],
-                "error": outline.record["error"],
+                "status": outline.status,
+                "error": outline.error,
                 "title": self.index.title(paper, outline.sha256)[:300] if outline.sha256 else "",
                 "queue": _queue(outline),
                 "decisions": in_brief(in_force(by_work.get(without_version(paper), ()))),
@@ -76,7 +74,7 @@ class ServedRun:
 
     def words(self) -> dict[str, str]:
         """The first call reads every paper."""
-        answered = [(paper, outline.checksum) for paper, outline in self.outlines().items() if outline.sha256]
+        answered = [(paper, outline.stamp) for paper, outline in self.outlines().items() if outline.sha256]
         for copy in answered:
             if copy not in self._words:
                 self.give_way()
@@ -87,7 +85,7 @@ class ServedRun:
     def misfits(self) -> list[dict[str, str]]:
         """Only a decision that was last fitted to another source or another table needs its paper read."""
         review, outlines = self.review(), self.outlines()
-        keys = {paper: {table["key"] for table in o.record.get("tables", ())} for paper, o in outlines.items()}
+        keys = {paper: {table.key for table in outline.tables} for paper, outline in outlines.items()}
         doubted = {
             without_version(d.paper)
             for d in in_force(review.decisions.values())

@@ -34,7 +34,11 @@ const completion = {
     const words = distinct([...state.paper.detail.terms, ...state.paper.detail.tables.flatMap((table) => gridOf(table).cells.filter(hasLetters).map((cell) => cell.name))]);
     const further = [...(this.known[facet] ?? []).map((name) => [name, name, "known"]), ...words.map((name) => [name, name, "in this paper"])];
     const none = ["dataset", "metric"].includes(facet) ? [] : [["", "None", ""]];
-    const all = [...(typed ? [] : none), ...this.fromHeaders(editor.scores()), ...this.fromPaper(facet), ...(typed ? further : [])];
+    // One row or column usually wants one name, so the headers that vary along it come last.
+    const { rows, cols } = state.selection?.region ?? {};
+    const { first = [], last = [] } = Object.groupBy(this.fromHeaders(editor.scores()), ([value, text]) => (value !== text && (rows ?? cols)?.length === 1 ? "last" : "first"));
+    const inPaper = this.fromPaper(facet);
+    const all = typed ? [...first, ...inPaper, ...further] : [...none, ...first, ...inPaper.slice(0, last.length ? 3 : undefined), ...last];
     const starting = all.filter(([, text]) => folded(text).startsWith(typed));
     const holding = all.filter(([, text]) => folded(text).includes(typed));
     const values = new Set();

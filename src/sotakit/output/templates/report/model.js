@@ -48,20 +48,22 @@ function meaningOf(number, grid, kind, labels) {
   return { names, isScore: kind !== "other" && !skip && Boolean(names.dataset && names.metric) };
 }
 
-function markOf(number, decisions) {
-  let mark = null;
+const vouches = (label) => (label.rows?.length === 1 && label.cols?.length === 1) || label.skip === false || ["dataset", "subset", "metric"].some((facet) => facet in label);
+
+function markOf(number, decisions, isAccepted) {
+  let mark = isAccepted ? "accepted" : null;
   for (const { action, cell, labels, repeated } of decisions) {
     const isOnCell = cell && cell[0] === number.row && cell[1] === number.col && cell[2] === number.part;
-    if (action === "accept-table" || (isOnCell && action === "accept")) mark ??= "accepted";
-    else if (action === "label" && !repeated && labels?.some((label) => !label.skip && covers(label, number))) mark = "edited";
+    if (isOnCell && action === "accept") mark ??= "accepted";
+    else if (action === "label" && !repeated && labels?.some((label) => !label.skip && (isAccepted || vouches(label)) && covers(label, number))) mark = "edited";
     else if (isOnCell && MARKS[action]) mark = MARKS[action];
   }
   return mark;
 }
 
 function hasSystemsInColumns(scores) {
-  const extra = (axis) => distinct(scores.map((score) => `${score[axis]} ${score.names.system}`)).length - distinct(scores.map((score) => score[axis])).length;
-  return extra("col") < extra("row");
+  const extra = (axis, facet) => distinct(scores.map((score) => `${score[axis]} ${score.names[facet]}`)).length - distinct(scores.map((score) => score[axis])).length;
+  return (extra("row", "system") - extra("col", "system") || extra("col", "dataset") - extra("row", "dataset")) > 0;
 }
 
 function viewOf(paper, table) {
@@ -72,13 +74,13 @@ function viewOf(paper, table) {
   const extracted = kept?.extracted ?? { kind: table.kind, labels: table.labels };
   const labels = [...extracted.labels, ...decisions.flatMap((decision) => decision.labels ?? [])];
   const kind = decisions.reduce((now, { kind: said, cell, action }) => said ?? (now === "other" && cell && MARKS[action] ? "main" : now), extracted.kind);
+  const isAccepted = decisions.some((decision) => decision.action === "accept-table");
   const numbers = grid.numbers.map((number) => ({
     ...number, ...meaningOf(number, grid, kind, labels),
-    wasScore: meaningOf(number, grid, extracted.kind, extracted.labels).isScore, mark: markOf(number, decisions),
+    wasScore: meaningOf(number, grid, extracted.kind, extracted.labels).isScore, mark: markOf(number, decisions, isAccepted),
   }));
   const scores = numbers.filter((number) => number.isScore);
   const [systemAxis, benchmarkAxis] = hasSystemsInColumns(scores) ? ["col", "row"] : ["row", "col"];
-  const isAccepted = decisions.some((decision) => decision.action === "accept-table");
   return { paper, table, grid, decisions, extracted, kind, numbers, scores, systemAxis, benchmarkAxis, isAccepted };
 }
 

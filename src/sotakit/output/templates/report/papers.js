@@ -54,7 +54,7 @@ function showSummary() {
   const filter = (name) => () => (($("filter").value = name), inTurn(() => search(true)));
   const gold = Object.fromEntries(["hits", "misses", "extras"].map((name) => [name, total((paper) => paper.gold?.[name])]));
   fill($("summary"),
-    canDecide ? `${all - left} of ${counted(all, "table")} reviewed` : counted(data.papers.length, "paper"),
+    canDecide ? `${all - left} of ${all} reviewed` : counted(data.papers.length, "paper"),
     failed && link(`${failed} failed or pending`, "bad", filter("Failed or pending")),
     ungrounded && link(`${ungrounded} ungrounded`, "warn", filter("Ungrounded claims")),
     misfits.length && link(`${counted(misfits.length, "decision")} no longer ${misfits.length === 1 ? "fits" : "fit"}`, "warn", () => openItem(MISFITS)),

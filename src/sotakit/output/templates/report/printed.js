@@ -1,5 +1,5 @@
 // The table as a PDF prints it, with the chosen numbers marked.
-const PIXELS_A_POINT = [1.25, 1.75]; // from still legible to the picture's own resolution
+const PIXELS_A_POINT = [1.15, 1.75]; // from still legible to the picture's own resolution
 const SPOT_MARGIN = 1.5; // points
 
 const printed = {
@@ -17,7 +17,7 @@ const printed = {
       Object.assign(sheet.style, { width: `clamp(${least}px, 100% - 2px, ${most}px)`, aspectRatio: `${x1 - x0} / ${bottom - top}` });
       return sheet;
     });
-    fill($("printed"), this.sheets.map((sheet) => make("figure", {}, make("figcaption", "faint", `As printed on page ${sheet.crop.page}`), sheet)));
+    fill($("printed"), this.sheets.map((sheet) => make("figure", {}, make("figcaption", "faint", `As printed on page ${sheet.crop.page}`), make("div", "wide", sheet))));
   },
 
   mark(numbers) {
@@ -33,7 +33,7 @@ const printed = {
         share(edge(2, Math.min) - top, bottom - top), share(x1 - edge(3, Math.max), x1 - x0),
         share(bottom - edge(4, Math.max), bottom - top), share(edge(1, Math.min) - x0, x1 - x0),
       ].join(" ");
-      reveal(spot, $("printed"));
+      for (const scroller of [sheet.parentElement, $("printed")]) reveal(spot, scroller);
     }
   },
 };

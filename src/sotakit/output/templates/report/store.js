@@ -14,6 +14,9 @@ async function ask(path, body) {
 const fetched = {};
 const part = (name) => (fetched[name] ??= isServed ? ask(name) : unpack(data[name]));
 
+// As `ReviewedTable` in runs/decisions.py has it.
+const cellLine = ([row, col, rows, cols, flags, text]) => `${row} ${col} ${rows} ${cols} ${Number(flags.includes("h"))} ${text.replaceAll("\n", " ")}\n`;
+
 const store = {
   local: new Map(), // by paper and id: what was decided in this browser, and did not come with the paper
   unsaved: [],
@@ -105,7 +108,7 @@ const store = {
       for (const decision of this.local.get(paper.id).values()) {
         const table = paper.detail?.tables.find((each) => each.key === decision.table);
         if (!stored.has(decision.id)) review.decisions.push(decision);
-        if (table) review.tables[table.key] ??= { name: table.name, cells: table.cells.map((cell) => [...cell.slice(0, 4), cell[4].includes("h"), cell[5]]) };
+        if (table) review.tables[table.key] ??= { name: table.name, cells: table.cells.map(cellLine).join("") };
       }
     }
     const text = JSON.stringify({ ...review, format_version: data.formatVersion });
