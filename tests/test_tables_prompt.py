@@ -115,6 +115,7 @@ def test_regions_parts_and_headers_that_are_numbers(labelled, server, tmp_path):
         (reply(labels(system="{c9}")), "system '{c9}' refers to a header that is not there"),
         (reply(labels(system="{c1-2}")), "not of the form {r1} or {c1}"),
         (reply(labels(role={"r3": "ours"})), "role.0.value: Input should be 'main'"),
+        (reply(labels(dataset="BirdSet")), "table 1: 'BirdSet' is copied from an example"),
         (reply(labels(7)), "there is no table 7 here; table 1 has no labels"),
         (completion(reply(labels())[:-30], "length"), "cut off at 300 tokens"),
         ("I cannot tell.", "table 1 has no labels"),
@@ -147,6 +148,24 @@ def test_a_failure_is_no_answer_and_is_asked_again(labelled, server, tmp_path, u
     assert (answer.status, answer.results, answer.tables) == ("failed", [], [])
     server.script(reply(labels()))
     assert len(from_tables(only(labelled(tmp_path / "p.tex", out="run")))) == 4
+
+
+@pytest.mark.parametrize(
+    ("facets", "name"),
+    [
+        ({"dataset": "BirdSet"}, "BirdSet"),
+        ({"dataset": "BirdSet", "skip": {"c2-3": True}}, "BirdSet"),
+        ({"system": {"*": "{c1}", "r3": "Heron"}}, "Heron"),
+    ],
+)
+def test_labels_copied_from_the_instructions_are_no_answer(labelled, server, tmp_path, facets, name):
+    server.script(reply(labels(**facets)))
+    scores = table(r"Model & Toy & Small \\ \hline Old & 70.1 & 60.2 \\ Ours & 72.3 & 63.4", "Accuracy.")
+    answer = only(labelled(paper_with(tmp_path, scores, text="We propose Kite.", title="Kite")))
+    assert (answer.status, answer.results) == ("failed", [])
+    assert f"{name!r} is copied from an example" in answer.error
+    answer = only(labelled(paper_with(tmp_path, scores, text=f"We use {name}.", title="Kite")))
+    assert (answer.answered, len(server.calls)) == (True, 3)
 
 
 def test_a_table_without_scores_is_an_answer(labelled, server, tmp_path):

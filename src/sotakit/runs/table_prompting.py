@@ -71,7 +71,7 @@ def tables_answer(briefer: TablesBriefer, client: Client, brief: TablesBrief) ->
     method, benchmarks = briefer.method, briefer.method.tables.benchmarks
     if brief.plan:
         try:
-            hearing = TablesConversation(briefer, client, paper, brief.asked).hear(brief.plan)
+            hearing = TablesConversation(briefer, client, paper, brief.asked, brief.plan.frame).hear(brief.plan)
         except Pending as waiting:
             return Answer(paper.id, "pending", str(waiting), source=brief.source)
         warnings[:0] = hearing.warnings

@@ -1,13 +1,16 @@
 """Asks the model to label one paper's tables, with one repair for the tables that it leaves unexplained."""
 
+from dataclasses import replace
+
 from sotakit.errors import PaperFailure
 from sotakit.extractors.prompted.asking import Asking, Exchange
+from sotakit.extractors.prompted.tables.copied import ExampleNames
 from sotakit.extractors.prompted.tables.excerpts import Excerpt
 from sotakit.extractors.prompted.tables.labels import Labelling, labelling_of, unlabelled
 from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, TablesPlan
 from sotakit.llm.calls import Reply
 from sotakit.llm.client import Client
-from sotakit.llm.table_replies import read_tables
+from sotakit.llm.table_replies import TableLabels, read_tables
 from sotakit.paper import Paper
 
 _MOST_PROBLEMS = 3  # of a table, in a complaint or a warning
@@ -23,21 +26,29 @@ def _shortfall(labelling: Labelling) -> tuple[bool, int, int]:
 
 
 class TablesConversation(Asking[list[Excerpt], Labelling]):
-    def __init__(self, briefer: TablesBriefer, client: Client, paper: Paper, tables: list[int]) -> None:
+    def __init__(self, briefer: TablesBriefer, client: Client, paper: Paper, tables: list[int], frame: str) -> None:
         super().__init__(briefer.method, briefer.hosting, client, paper.id)
         self.briefer, self.document, self.tables = briefer, paper, tables
+        self.examples = ExampleNames(frame, paper, briefer.method.tables.benchmarks)
 
     def _plan_for(self, window: int | None) -> TablesPlan | None:
         return self.briefer.plan(self.document, self.tables, window)
+
+    def _labelling(self, labels: TableLabels | None, excerpt: Excerpt) -> Labelling:
+        table = self.document.tables[excerpt.table]
+        if labels is None:
+            return unlabelled(table, excerpt)
+        if labels.kind != "other" and (copied := self.examples.copied_in(labels)):
+            # The regions come from the example too, so none of the labels is kept.
+            problem = f"table {labels.table}: {copied[0][:40]!r} is copied from an example, and is not in this paper"
+            return replace(unlabelled(table, excerpt), problems=[problem])
+        return labelling_of(labels, table, excerpt)
 
     def _read(self, reply: Reply, exchange: Exchange, shown: list[Excerpt]) -> tuple[list[Labelling], list[str]]:
         """A labelling for each excerpt, and what is wrong with the reply as a whole. A table's last labels count."""
         reading = read_tables(reply.text)
         said = {labels.table - 1: labels for labels in reading.tables}
-        labellings = []
-        for excerpt in shown:
-            table, labels = self.document.tables[excerpt.table], said.pop(excerpt.table, None)
-            labellings.append(labelling_of(labels, table, excerpt) if labels else unlabelled(table, excerpt))
+        labellings = [self._labelling(said.pop(excerpt.table, None), excerpt) for excerpt in shown]
         problems = [f"there is no table {index + 1!s:.10} here" for index in said]
         if any(labelling.kind is None for labelling in labellings):
             problems += reading.problems
