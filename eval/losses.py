@@ -19,7 +19,7 @@ from sotakit.extractors.decisions import decide
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
 from sotakit.files import decode
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.mentions import digits_of
 from sotakit.listing.stages import STAGES
 from sotakit.paper import Answer, Paper, find_numbers
@@ -31,7 +31,7 @@ from sotakit.scoring.scorer import measure
 from sotakit.scoring.selection import Selection
 from sotakit.training.calibration import calibrate
 from sotakit.training.corpus import load_examples
-from sotakit.training.cross_fitting import CrossFitting, Pupil
+from sotakit.training.cross_fitting import CrossFitting, TrainingPaper
 
 STEPS = {
     "absent": "gold not in the paper: no number with its digits is in the file",
@@ -49,21 +49,27 @@ STEPS = {
 
 @dataclass
 class Case:
-    pupil: Pupil
+    trained_on: TrainingPaper
     paper: Paper
     namer: Namer
     answer: Answer
 
 
 def cases(fitting: CrossFitting) -> Iterator[Case]:
-    calibration = calibrate(fitting.pupils(), fitting.half_forests)
-    namers = [Namer(memory.catalogue) for memory in fitting.fold_memories]
-    for pupil in fitting.pupils():
-        ranking, paper, namer = pupil.ranking, read_paper(pupil.example.source), namers[pupil.example.fold]
-        claims = decide(ranking, fitting.half_forests[pupil.half], calibration)
-        chances = {candidate.site: candidate.number_listed for candidate in ranking.candidates}
-        results = as_chosen(Grounder(paper, chances, namer).ground(claims))
-        yield Case(pupil, paper, namer, Answer(paper.id, "results" if results else "unanswerable", results=results))
+    calibration = calibrate(fitting.papers(), fitting.half_forests)
+    namers = [Namer(corpus.catalogue) for corpus in fitting.fold_indexes]
+    for trained_on in fitting.papers():
+        ranking, paper, namer = (
+            trained_on.ranking,
+            read_paper(trained_on.example.source),
+            namers[trained_on.example.fold],
+        )
+        claims = decide(ranking, fitting.half_forests[trained_on.half], calibration)
+        probabilities = {candidate.mention: candidate.p_score for candidate in ranking.candidates}
+        results = as_chosen(Grounder(paper, probabilities, namer).ground(claims))
+        yield Case(
+            trained_on, paper, namer, Answer(paper.id, "results" if results else "unanswerable", results=results)
+        )
 
 
 def digits(score: str | None) -> str | None:
@@ -73,11 +79,11 @@ def digits(score: str | None) -> str | None:
 
 def losses(case: Case) -> Iterator[str]:
     """For each gold tuple with a number, the last step that still had it is followed by the one that lost it."""
-    example, submitted = case.pupil.example, Selection().annotation(case.answer).entries
+    example, submitted = case.trained_on.example, Selection().annotation(case.answer).entries
     main = example.source.path
     source = " ".join(decode(file.read_bytes()) for file in ([main] if main.is_file() else main.rglob("*.tex")))
     in_file, in_text = ({digits_of(number) for number in find_numbers(text)} for text in (source, case.paper.text))
-    in_sites = {digits_of(site.number) for site in View(case.paper).sites}
+    in_mentions = {digits_of(mention.number) for mention in ListingAnalysis(case.paper).mentions}
     for entry in dict.fromkeys(example.entries):
         if not whole_tuples([entry]):
             continue
@@ -88,7 +94,7 @@ def losses(case: Case) -> Iterator[str]:
             "form": any(str(other[:3]).lower() == str(entry[:3]).lower() for other in same_number),
             "link" if entry[:3] in case.namer.catalogue.number else "name": bool(same_number),
             "selection": any(digits(result.score) == wanted for result in case.answer.results),
-            "row" if case.answer.results else "gate": wanted in in_sites,
+            "row" if case.answer.results else "gate": wanted in in_mentions,
             "layout": wanted in in_text,
             "reader": wanted in in_file,
             "absent": True,
@@ -119,7 +125,7 @@ def report(fitting: CrossFitting) -> None:
     pairs: dict[str, list[tuple[Annotation, Annotation | None]]] = {name: [] for name in ABLATIONS}
     for case in cases(fitting):
         counts.update(losses(case))
-        entries = case.pupil.example.entries
+        entries = case.trained_on.example.entries
         for name, ablation in ABLATIONS.items():
             pairs[name].append((Annotation("", entries, bool(entries)), ablation(case)))
     rows = [[text, counts[step], f"{100 * counts[step] / counts.total():.1f}"] for step, text in STEPS.items()]

@@ -27,13 +27,13 @@ BINS = (0, 0.3, 0.5, 1)
 
 def sentence_claims(model: TablesModel, path: Path) -> list[sotakit.Result]:
     paper, bundle = sotakit.read(path), model.bundle
-    view = model.view(paper)
-    view.sites = [site for site in view.sites if not site.cell]
-    if not view.sites:
+    analysis = model.analysis(paper)
+    analysis.mentions = [mention for mention in analysis.mentions if not mention.cell]
+    if not analysis.mentions:
         return []
-    ranking = rank(view, bundle.memory, bundle.forests)
+    ranking = rank(analysis, bundle.corpus, bundle.forests)
     claims = decide(ranking, bundle.forests, bundle.calibration)
-    return [result for result in model.grounder(paper, ranking.chances()).ground(claims) if result.score]
+    return [result for result in model.grounder(paper, ranking.probabilities()).ground(claims) if result.score]
 
 
 def is_right(result: sotakit.Result, label: LabelledNumber) -> bool:

@@ -42,7 +42,7 @@ def from_lines(papers: list[Listed], tagger: ReferenceTagger) -> list[str]:
 
     splits = [tagger(paper.lines) for paper in papers]
     gated = tally([split.entries for split in splits])
-    network = tally([entries_of(tagger.chances(paper.lines) > 0.5) for paper in papers])
+    network = tally([entries_of(tagger.probabilities(paper.lines) > 0.5) for paper in papers])
     rules = tally([entries_of(by_rules(paper.lines)[1]) for paper in papers])
     accepted = [counts for counts, split in zip(gated, splits, strict=True) if split.method == "tagger"]
     figures = [total(gated).f1, total(network).f1, total(rules).f1, len(accepted) / len(papers)]

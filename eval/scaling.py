@@ -8,7 +8,7 @@ from pathlib import Path
 from common import print_table
 
 import sotakit
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 
 REPEATS = 2000
 TABULAR = "\\begin{tabular}{ll}%s\\end{tabular}"
@@ -48,7 +48,7 @@ def seconds(frame: str, piece: str, repeats: int, folder: Path) -> float:
     path.write_text(("" if frame.startswith("<") else "\\section{Start} ") + frame % (piece * repeats))
     started = time.process_time()
     with contextlib.suppress(sotakit.UnreadablePaper):
-        View(sotakit.read(path))
+        ListingAnalysis(sotakit.read(path))
     return time.process_time() - started
 
 

@@ -12,10 +12,10 @@ from common import arguments, print_table
 
 import sotakit
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.config import Method
-from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.config import PromptConfig
+from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.extractors.prompted.tables.labels import perfect_reply
-from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, worth_asking
+from sotakit.extractors.prompted.tables.prompt_builder import TablesPromptBuilder, worth_asking
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import preset_for
 from sotakit.llm.tokens import estimate
@@ -34,15 +34,15 @@ def lines_of(path):
 
 def perfect_replies(sources, cells, options):
     """By their prompts, and with each paper's prompt and reply tokens."""
-    method = Method.of(LLMOptions(**options), TablesModel.of())
-    briefer = TablesBriefer(method, Hosting.of(method.options, method.preset, None, None))
+    config = PromptConfig.of(LLMOptions(**options), TablesModel.of())
+    builder = TablesPromptBuilder(config, ServedModel.of(config.options, config.preset, None, None))
     replies, tokens = {}, []
     for source in sources:
         paper = read_paper(source)
         asked = worth_asking(paper)
         labelled = {index: ResultTable(index, "", "other") for index in asked}
         labelled |= {table.table: table for table in result_tables(paper, cells[source.id], "gold")}
-        questions = plan.questions if (plan := briefer.plan(paper, asked)) else []
+        questions = plan.questions if (plan := builder.plan(paper, asked)) else []
         replies |= {question.prompt: perfect_reply(paper, question.context, labelled) for question in questions}
         tokens.append((sum(q.tokens for q in questions), sum(estimate(replies[q.prompt]) for q in questions)))
     return replies, tokens

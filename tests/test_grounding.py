@@ -3,11 +3,11 @@ from conftest import document
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.name_match import Name
 from sotakit.extractors.naming import Namer
-from sotakit.extractors.raw_result import Claim
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.names.catalogue import Benchmark, Catalogue
 from sotakit.names.catalogue.words import tidy
 from sotakit.readers.builder import build
@@ -36,7 +36,7 @@ NAMER = Namer(
 
 def ground(score, metric="F1", dataset="toy treebank", **more):
     claim = Claim("parsing", dataset, metric, score, "NewNet", from_outside=True, **more)
-    return Grounder(PAPER, dict.fromkeys(View(PAPER).sites, 0.0), NAMER).ground([claim])[0]
+    return Grounder(PAPER, dict.fromkeys(ListingAnalysis(PAPER).mentions, 0.0), NAMER).ground([claim])[0]
 
 
 @pytest.mark.parametrize(
@@ -165,4 +165,7 @@ NewNet (ours) & 80.5 & 80.5 & 80.5 & 80.5 & 80.5 \end{tabular}\end{table}"""
     )
     paper = build(read_latex(source, "main.tex", PackedSource({})), "toy")
     claim = Claim("Task", dataset, "Accuracy", "80.5", "NewNet", from_outside=True)
-    assert Grounder(paper, dict.fromkeys(View(paper).sites, 0.0), NAMER).ground([claim])[0].evidence.col == col
+    assert (
+        Grounder(paper, dict.fromkeys(ListingAnalysis(paper).mentions, 0.0), NAMER).ground([claim])[0].evidence.col
+        == col
+    )

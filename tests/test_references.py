@@ -97,9 +97,9 @@ def test_the_published_features_of_three_lines():
 def test_the_gates_score_and_map():
     import numpy as np
 
-    chances = np.array([1, 0.1, 0.8, 0])
-    assert certainty(chances) == pytest.approx(1 - 2 * 0.3 / 2)
-    assert Gate(1, [0, 0.5, 0.9], [0, 0.6, 1], 0.9).expected_precision(chances) == pytest.approx(0.8)
+    probabilities = np.array([1, 0.1, 0.8, 0])
+    assert certainty(probabilities) == pytest.approx(1 - 2 * 0.3 / 2)
+    assert Gate(1, [0, 0.5, 0.9], [0, 0.6, 1], 0.9).expected_precision(probabilities) == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(

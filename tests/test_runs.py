@@ -14,8 +14,8 @@ import sotakit
 from sotakit import Run, SotakitError
 from sotakit.extractors.model import TablesModel
 from sotakit.readers import discover
-from sotakit.runs.answering import OnEveryCore
 from sotakit.runs.extraction import extract_into
+from sotakit.runs.runner import ParallelRunner
 from sotakit.runs.store import paper_file, store_paper
 
 STORED = Path(__file__).parent / "stored"
@@ -173,7 +173,7 @@ class Fragile:
 def test_a_paper_that_kills_its_worker_or_hits_a_bug_fails_alone(tmp_path):
     texts = ["fine", "fatal", "fine", "buggy", "fine", "fine"]
     folder = write(tmp_path / "in", {f"{number}.tex": document(text) for number, text in enumerate(texts)})
-    run = extract_into(tmp_path / "run", discover([folder]), OnEveryCore(Fragile()), jobs=2)
+    run = extract_into(tmp_path / "run", discover([folder]), ParallelRunner(Fragile()), jobs=2)
     assert [answer.status == "failed" for answer in run.answers.values()] == [text != "fine" for text in texts]
 
 

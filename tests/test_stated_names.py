@@ -1,7 +1,7 @@
 import pytest
 
 from sotakit.extractors.model import TablesModel
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.stated_names import StatedNames, qualified_metric, summary_metric
 
 
@@ -26,9 +26,12 @@ def test_a_tables_own_words_overrule_a_guess(latex, grid, guessed, stated):
     table = (
         rf"\begin{{table}}\caption{{RMSE of all systems.}}\begin{{tabular}}{{lllll}}{grid}\end{{tabular}}\end{{table}}"
     )
-    view = View(latex("We collect the KnotQA benchmark. " + table))
-    site = next(site for site in view.sites if site.number.text == "71.2")
-    assert StatedNames(view, view.sites, TablesModel.of().bundle.memory)(site, ("Task", *guessed))[1:] == stated
+    analysis = ListingAnalysis(latex("We collect the KnotQA benchmark. " + table))
+    mention = next(mention for mention in analysis.mentions if mention.number.text == "71.2")
+    assert (
+        StatedNames(analysis, analysis.mentions, TablesModel.of().bundle.corpus)(mention, ("Task", *guessed))[1:]
+        == stated
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,9 +46,9 @@ def test_a_tables_own_words_overrule_a_guess(latex, grid, guessed, stated):
     ],
 )
 def test_a_header_that_the_names_leave_unexplained(latex, header, names, is_explained):
-    view = View(latex(rf"Text. \begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"))
-    stated = StatedNames(view, view.sites, TablesModel.of().bundle.memory)
-    assert stated.explains(view.sites[0], ("Task", *names)) == is_explained
+    analysis = ListingAnalysis(latex(rf"Text. \begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"))
+    stated = StatedNames(analysis, analysis.mentions, TablesModel.of().bundle.corpus)
+    assert stated.explains(analysis.mentions[0], ("Task", *names)) == is_explained
 
 
 @pytest.mark.parametrize(
@@ -60,8 +63,10 @@ def test_a_header_that_the_names_leave_unexplained(latex, header, names, is_expl
     ],
 )
 def test_a_header_under_a_metric_qualifies_it(latex, outer, inner, metric):
-    view = View(latex(rf"Text. \begin{{tabular}}{{ll}} & {outer} \\ Model & {inner} \\ Ours & 71.2\end{{tabular}}"))
-    assert qualified_metric(view.sites[0], "Gain") == metric
+    analysis = ListingAnalysis(
+        latex(rf"Text. \begin{{tabular}}{{ll}} & {outer} \\ Model & {inner} \\ Ours & 71.2\end{{tabular}}")
+    )
+    assert qualified_metric(analysis.mentions[0], "Gain") == metric
 
 
 @pytest.mark.parametrize(
@@ -75,13 +80,13 @@ def test_a_header_under_a_metric_qualifies_it(latex, outer, inner, metric):
 )
 def test_a_summary_column_is_its_own_metric_unless_the_table_has_just_one(latex, caption, header, metric):
     grid = rf"\begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"
-    view = View(latex(rf"Text. \begin{{table}}\caption{{{caption}}}{grid}\end{{table}}"))
-    assert summary_metric(view.sites[0]) == metric
+    analysis = ListingAnalysis(latex(rf"Text. \begin{{table}}\caption{{{caption}}}{grid}\end{{table}}"))
+    assert summary_metric(analysis.mentions[0]) == metric
 
 
 def test_a_new_header_is_a_metric_only_if_it_looks_like_one(latex):
-    view = View(latex("Text."))
-    stated = StatedNames(view, [], TablesModel.of().bundle.memory)
+    analysis = ListingAnalysis(latex("Text."))
+    stated = StatedNames(analysis, [], TablesModel.of().bundle.corpus)
     names = ("mQZD", "tidy@32", "Knot F1", "Labelled Frames", "ar (2h)", "ImageNet")
     assert [name for name in names if stated.may_be_metric(name)] == ["mQZD", "tidy@32", "Knot F1"]
 
@@ -99,6 +104,6 @@ def test_a_new_header_is_a_metric_only_if_it_looks_like_one(latex):
 )
 def test_names_that_the_table_contradicts(latex, caption, header, names, is_contradicted):
     grid = rf"\begin{{tabular}}{{ll}}Model & {header} \\ Ours & 71.2\end{{tabular}}"
-    view = View(latex(rf"Text. \begin{{table}}\caption{{{caption}}}{grid}\end{{table}}"))
-    stated = StatedNames(view, view.sites, TablesModel.of().bundle.memory)
-    assert stated.contradicts(view.sites[0], ("Task", *names)) == is_contradicted
+    analysis = ListingAnalysis(latex(rf"Text. \begin{{table}}\caption{{{caption}}}{grid}\end{{table}}"))
+    stated = StatedNames(analysis, analysis.mentions, TablesModel.of().bundle.corpus)
+    assert stated.contradicts(analysis.mentions[0], ("Task", *names)) == is_contradicted

@@ -23,14 +23,14 @@ def expected(name):
 def rank_papers():
     """Each model's probabilities by paper, and the sum and count of each of its features over all papers."""
     model = TablesModel.of(BUNDLE)
-    memory, forests = model.bundle.memory, model.bundle.forests
+    corpus, forests = model.bundle.corpus, model.bundle.forests
     probabilities, sums, counts = defaultdict(dict), Counter(), Counter()
     for path in sorted(PAPERS.iterdir()):
-        ranking = Ranking(model.view(sotakit.read(path)))
+        ranking = Ranking(model.analysis(sotakit.read(path)))
         for stage in STAGES:
-            stage(ranking, memory, forests)
+            stage(ranking, corpus, forests)
             for name, columns in ranking.pending.items():
-                probabilities[name][path.stem] = sorted(forests[name].chances(columns).tolist(), reverse=True)
+                probabilities[name][path.stem] = sorted(forests[name].predict(columns).tolist(), reverse=True)
                 for feature, values in columns.items():
                     finite = np.asarray(values, float)[np.isfinite(values)]
                     sums[f"{name}: {feature}"] += float(finite.sum())

@@ -52,10 +52,10 @@ def test_numbers_that_share_a_cell_get_their_own(tei):
 
 
 def test_merged_tables_keep_their_own_headers(tei):
-    from sotakit.listing.analysis import View
+    from sotakit.listing.analysis import ListingAnalysis
 
     paper = tei(figure("Model|BLEU|TER", "Ours|30.1|50.2", "A stray sentence.", "Model|P|R", "Ours|91.2|88.4"))
-    headers = {site.number.text: site.lane.header for site in View(paper).sites}
+    headers = {mention.number.text: mention.column.header for mention in ListingAnalysis(paper).mentions}
     assert headers == {"30.1": "BLEU", "50.2": "TER", "91.2": "P", "88.4": "R"}
 
 

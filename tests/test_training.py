@@ -36,7 +36,7 @@ def test_no_memory_of_a_fold_knows_its_papers_in_any_version(tmp_path):
     (fold,) = {example.fold for example in examples if example.source.id.startswith("2401.00001")}
     fitting = CrossFitting(1, print)
     assert fitting.read(examples).catalogue.names["task"].uses["Lone Task"] == 1
-    assert "Lone Task" not in fitting.fold_memories[fold].catalogue.names["task"].number
+    assert "Lone Task" not in fitting.fold_indexes[fold].catalogue.names["task"].number
 
 
 def test_too_few_papers_are_refused(tmp_path):
@@ -53,12 +53,12 @@ def test_training_does_not_write_into_someone_elses_folder(tmp_path):
 def test_exported_trees_treat_a_missing_value_as_training_did():
     matrix = np.array([[np.nan], [0], [1]] * 100, np.float32)
     forest = fit(["x"], matrix, np.array([1.0, 0, 0] * 100), np.ones(300), Recipe(50, 4, 0.3, 5), 1)
-    assert forest.chances({"x": matrix[:3, 0]}).round().tolist() == [1, 0, 0]
+    assert forest.probabilities({"x": matrix[:3, 0]}).round().tolist() == [1, 0, 0]
 
 
 def test_calibration_corrects_an_overconfident_model():
-    chance = random.Random(0)
-    outcomes = [(raw := chance.random(), chance.random() < raw / 2) for _ in range(20_000)]
+    probability = random.Random(0)
+    outcomes = [(raw := probability.random(), probability.random() < raw / 2) for _ in range(20_000)]
     assert fit_calibration(outcomes)(0.8) == pytest.approx(0.4, abs=0.03)
 
 

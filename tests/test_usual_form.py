@@ -8,7 +8,7 @@ from publishing import ner_paper
 import sotakit
 from sotakit.extractors.places import place_of
 from sotakit.extractors.usual_form import usual_form
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.names.catalogue import Benchmark
 
 NER = ("Named Entity Recognition (NER)", "CoNLL 2003 (English)", "F1")
@@ -39,8 +39,10 @@ PERCENTS, SHARES = (80, 90, 95), (0.4, 0.55, 0.6)
     ],
 )
 def test_the_form_that_is_usual_for_a_benchmark(latex, usual, form, header, printed, written):
-    view = View(latex(rf"Text. \begin{{tabular}}{{ll}}Model & {header} \\ Ours & {printed}\end{{tabular}}"))
-    assert usual_form(place_of(view.sites[0]), Benchmark(*NER, 5, usual, form)) == written
+    analysis = ListingAnalysis(
+        latex(rf"Text. \begin{{tabular}}{{ll}}Model & {header} \\ Ours & {printed}\end{{tabular}}")
+    )
+    assert usual_form(place_of(analysis.mentions[0]), Benchmark(*NER, 5, usual, form)) == written
 
 
 def test_only_a_submission_has_the_usual_form(prompted, server, tmp_path):

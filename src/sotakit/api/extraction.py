@@ -81,21 +81,21 @@ def extract(
     """
     from sotakit.cluster import workers_for
     from sotakit.readers import discover
-    from sotakit.runs.extraction import answerer_for, default_folder, extract_into
+    from sotakit.runs.extraction import default_folder, extract_into, runner_for
     from sotakit.runs.shards import Shard
 
     check_options(jobs=jobs, min_confidence=min_confidence)
     paths, share = paths_of(inputs), None if shard is None else Shard.parse(shard)
     papers = discover(paths, grobid, arxiv_url)
-    answerer = answerer_for(
+    runner = runner_for(
         LLMOptions.of(llm, backend=backend),
         tables_model(bundle, entities, tagger, benchmarks),
         float(min_confidence or 0),
         all_rows,
     )
-    folder = default_folder(paths, papers, answerer, share) if out is None else Path(out)
+    folder = default_folder(paths, papers, runner, share) if out is None else Path(out)
     with workers_for(scheduler, jobs) as workers:
-        return extract_into(folder, papers, answerer, jobs=workers, overwrite=overwrite, progress=progress, shard=share)
+        return extract_into(folder, papers, runner, jobs=workers, overwrite=overwrite, progress=progress, shard=share)
 
 
 @checks_keywords
@@ -123,7 +123,7 @@ def dry_run(
     **llm: Unpack[LLMKeywords],
 ) -> Forecast:
     """The first prompt, and the calls, tokens and cost that `extract` would need. No server is asked."""
-    from sotakit.extractors.prompted.config import Method
+    from sotakit.extractors.prompted.config import PromptConfig
     from sotakit.readers import discover
     from sotakit.runs import previews
     from sotakit.runs.shards import Shard
@@ -135,7 +135,7 @@ def dry_run(
     share = Shard.parse("1/1" if shard is None else shard)
     papers = [given for given in discover(paths_of(inputs), grobid, arxiv_url) if share.holds(given.id)]
     return Forecast.of(
-        previews.dry_run(papers, Method.of(options, tables_model(bundle, entities, tagger, benchmarks)), jobs)
+        previews.dry_run(papers, PromptConfig.of(options, tables_model(bundle, entities, tagger, benchmarks)), jobs)
     )
 
 

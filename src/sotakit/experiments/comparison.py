@@ -10,8 +10,8 @@ import numpy as np
 
 from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
-from sotakit.experiments.contestants import Contestant, attempt_at, distinct_names, titles_of, usage_of
 from sotakit.experiments.gold import Gold, read_gold, seen_and_unseen
+from sotakit.experiments.systems import System, distinct_names, repeat_at, titles_of, usage_of
 from sotakit.names.catalogue import Catalogue
 from sotakit.readers.table_labels import is_jsonl
 from sotakit.scoring.measures import Counts, Measures, measure_names, measures_of
@@ -78,22 +78,22 @@ class Statistics:
             raise SotakitError(f"--seed is {self.seed}. Give 0 or more.")
 
 
-def counts_for(contestant: Contestant, gold: Gold, papers: Sequence[str], *, rouge: bool) -> Counts:
+def counts_for(system: System, gold: Gold, papers: Sequence[str], *, rouge: bool) -> Counts:
     """An attempt meets only one gold, so each of its papers is paired with that once."""
     each = []
-    for attempt in contestant.attempts:
-        new = [paper for paper in papers if (paper, rouge) not in attempt.counted]
-        counts = gold.counts(attempt.answers, new, rouge=rouge)
-        attempt.counted.update(zip([(paper, rouge) for paper in new], counts, strict=True))
-        each.append([attempt.counted[paper, rouge] for paper in papers])
+    for repeat in system.repeats:
+        new = [paper for paper in papers if (paper, rouge) not in repeat.counted]
+        counts = gold.counts(repeat.answers, new, rouge=rouge)
+        repeat.counted.update(zip([(paper, rouge) for paper in new], counts, strict=True))
+        each.append([repeat.counted[paper, rouge] for paper in papers])
     mean: Counts = np.mean(each, axis=0)
     return mean
 
 
 class _Comparison:
-    def __init__(self, contestants: list[Contestant], gold: Gold, papers: list[str], statistics: Statistics) -> None:
-        self.contestants, self.gold, self.papers, self.statistics = contestants, gold, papers, statistics
-        self.counts = [counts_for(contestant, gold, papers, rouge=statistics.rouge) for contestant in contestants]
+    def __init__(self, systems: list[System], gold: Gold, papers: list[str], statistics: Statistics) -> None:
+        self.systems, self.gold, self.papers, self.statistics = systems, gold, papers, statistics
+        self.counts = [counts_for(system, gold, papers, rouge=statistics.rouge) for system in systems]
         self.draws = statistics.draws(self.counts)
 
     def estimates(self, counts: Counts, draws: dict[str, Counts]) -> Record:
@@ -133,15 +133,15 @@ class _Comparison:
                 }
         return found
 
-    def errors(self, contestant: Contestant) -> dict[str, float]:
+    def errors(self, system: System) -> dict[str, float]:
         total: Counter[str] = Counter()
-        for attempt in contestant.attempts:
+        for repeat in system.repeats:
             for paper in self.papers:
-                total.update(self.gold.errors(paper, attempt.answers[paper]))
-        return {kind: round(float(count) / len(contestant.attempts), 1) for kind, count in total.items()}
+                total.update(self.gold.errors(paper, repeat.answers[paper]))
+        return {kind: round(float(count) / len(system.repeats), 1) for kind, count in total.items()}
 
     def _said(self, place: int, paper: str) -> Record:
-        return self.gold.outcome(paper, self.contestants[place].attempts[0].answers[paper])
+        return self.gold.outcome(paper, self.systems[place].repeats[0].answers[paper])
 
     def differing(self, place: int, base: int) -> Record:
         """A gap weighs more on a paper with more tuples, as it does in the totals."""
@@ -168,56 +168,56 @@ class _Comparison:
         return {"differing_papers": largest(order), **by_side}
 
 
-def _add_titles(runs: list[Record], contestants: list[Contestant]) -> None:
+def _add_titles(runs: list[Record], systems: list[System]) -> None:
     listed = [paper for run in runs for side in ("wins", "losses") for paper in run[side]["largest"]]
-    titles = titles_of((paper["paper"] for paper in listed), contestants)
+    titles = titles_of((paper["paper"] for paper in listed), systems)
     for paper in listed:
         paper["title"] = titles.get(paper["paper"]) or None
 
 
 def compare(
-    contestants: list[Contestant],
+    systems: list[System],
     gold: Gold,
     papers: list[str],
     catalogue: Catalogue,
     statistics: Statistics,
     base: int = 0,
 ) -> Record:
-    comparison = _Comparison(contestants, gold, papers, statistics)
+    comparison = _Comparison(systems, gold, papers, statistics)
     splits = seen_and_unseen(gold, papers, catalogue)
     on_split = {name: comparison.on_part(rows) for name, rows in splits.items()}
     tests = comparison.tests(base)
     runs = [
         {
-            "name": contestant.name,
-            "paths": [str(attempt.path) for attempt in contestant.attempts],
-            "settings": {name: contestant.attempts[0].settings.get(name) for name in _SHOWN_SETTINGS},
-            "papers": len(contestant.papers),
+            "name": system.name,
+            "paths": [str(repeat.path) for repeat in system.repeats],
+            "settings": {name: system.repeats[0].settings.get(name) for name in _SHOWN_SETTINGS},
+            "papers": len(system.papers),
             "measures": comparison.estimates(comparison.counts[place], comparison.draws[place]),
             "against_baseline": tests.get(place),
             **{name: found[place] for name, found in on_split.items()},
-            "usage": usage_of(contestant, papers),
-            "errors": comparison.errors(contestant),
+            "usage": usage_of(system, papers),
+            "errors": comparison.errors(system),
             **comparison.differing(place, base),
             **gold.further(comparison.counts[place].sum(0)),
         }
-        for place, contestant in enumerate(contestants)
+        for place, system in enumerate(systems)
     ]
-    _add_titles(runs, contestants)
+    _add_titles(runs, systems)
     notes = ["One paper tells nothing of others, so every interval spans the whole scale."] * (len(papers) == 1)
     about: Record = {"papers": len(papers), "gold_papers": len(gold.papers)}
     about |= {f"{name}_papers": len(rows) for name, rows in splits.items()}
     about["gold"] = "tables" if statistics.of_tables else "tuples"
     method = {"measure": statistics.measure, "resamples": statistics.resamples, "seed": statistics.seed}
-    return about | method | {"baseline": contestants[base].name, "notes": notes, "runs": runs}
+    return about | method | {"baseline": systems[base].name, "notes": notes, "runs": runs}
 
 
-def _shared_papers(contestants: list[Contestant], notes: list[str]) -> list[str]:
-    shared = set.intersection(*(contestant.papers for contestant in contestants))
-    sizes = ", ".join(f"{contestant.name} has {len(contestant.papers):,}" for contestant in contestants)
+def _shared_papers(systems: list[System], notes: list[str]) -> list[str]:
+    shared = set.intersection(*(system.papers for system in systems))
+    sizes = ", ".join(f"{system.name} has {len(system.papers):,}" for system in systems)
     if not shared:
         raise SotakitError(f"the runs share no paper that has gold ({sizes}). Compare runs over the same papers.")
-    if any(contestant.papers != shared for contestant in contestants):
+    if any(system.papers != shared for system in systems):
         notes.append(f"The runs cover different papers ({sizes}), and are compared on the {len(shared):,} they share.")
     return sorted(shared)
 
@@ -243,19 +243,15 @@ def compare_paths(
         raise SotakitError("there is nothing to compare. Give runs or submissions.")
     names = distinct_names(paths)
     base, gold = _place_of(baseline, paths, names), read_gold(gold_path)
-    contestants = [
-        Contestant(name, [attempt_at(path, gold, selection)]) for name, path in zip(names, paths, strict=True)
-    ]
+    systems = [System(name, [repeat_at(path, gold, selection)]) for name, path in zip(names, paths, strict=True)]
     notes: list[str] = []
-    papers = _shared_papers(contestants, notes)
-    for contestant in contestants:
-        if statistics.of_tables and (failed := usage_of(contestant, papers)["failed"]):
-            notes.append(
-                f"{contestant.name} failed on or lacks {failed:,.0f} labelled paper(s), which count as missed."
-            )
+    papers = _shared_papers(systems, notes)
+    for system in systems:
+        if statistics.of_tables and (failed := usage_of(system, papers)["failed"]):
+            notes.append(f"{system.name} failed on or lacks {failed:,.0f} labelled paper(s), which count as missed.")
     if selection.raw:
         notes.append("Prompted runs are scored on their raw claims.")
-    if selection.min_confidence is not None and any(c.attempts[0].tallies is None for c in contestants):
+    if selection.min_confidence is not None and any(c.repeats[0].tallies is None for c in systems):
         notes.append("Submissions have no confidences, so the threshold applies to runs alone.")
-    compared = compare(contestants, gold, papers, catalogue, statistics, base)
+    compared = compare(systems, gold, papers, catalogue, statistics, base)
     return compared | {"notes": notes + compared["notes"]}

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from sotakit.errors import SotakitError
-from sotakit.experiments.contestants import distinct_names
+from sotakit.experiments.systems import distinct_names
 from sotakit.experiments.table_voting import elect_tables, have_tables
 from sotakit.experiments.voting import elect, votes_needed
 from sotakit.extractors.assembly import as_chosen
+from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.raw_result import Claim
 from sotakit.extractors.submitting import is_answerable
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.paper import Answer, Paper, Result
 from sotakit.runs import Run
 from sotakit.runs.calls import CallLog
@@ -30,7 +30,7 @@ log = logging.getLogger("sotakit")
 def _grounded_in(paper: Paper, results: list[Result]) -> list[Result]:
     """For a run that read another file of the paper, whose offsets mean nothing in this one."""
     tables = TablesModel.of()
-    grounder = tables.grounder(paper, tables.chances(View(paper)))
+    grounder = tables.grounder(paper, tables.probabilities(ListingAnalysis(paper)))
     claims = (Claim(r.task, r.dataset, r.metric, r.score, r.model, r.confidence, r.score_confidence) for r in results)
     return [replace(grounder.ground([c])[0], claimed=r.claimed) for c, r in zip(claims, results, strict=True)]
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from sotakit.extractors.catalogue_entities import Mentions
 from sotakit.extractors.grounding import at_least
+from sotakit.extractors.name_spans import NameSpans
 from sotakit.extractors.prose import ProseScores
 from sotakit.extractors.showing import mark_shown
 from sotakit.extractors.submitting import catalogue_names, mark_submitted
@@ -48,14 +48,14 @@ def _joined(cells: list[Result], weighed: list[Result]) -> list[Result]:
     for result in cells:
         by_score[result.score].append(result)
     joined = []
-    for listed in weighed:
-        cell = _cell_of(listed, by_score[listed.score])
-        result = cell or replace(listed)
+    for found in weighed:
+        cell = _cell_of(found, by_score[found.score])
+        result = cell or replace(found)
         for name in _OF_A_TUPLE:
-            setattr(result, name, getattr(listed, name))
-        result.catalogue_names = catalogue_names(listed)
-        if listed.claimed:
-            result.grounding = listed.grounding
+            setattr(result, name, getattr(found, name))
+        result.catalogue_names = catalogue_names(found)
+        if found.claimed:
+            result.grounding = found.grounding
         joined.append(result)
     return joined
 
@@ -102,7 +102,7 @@ def assemble(
     mark_submitted(results)
     cells = [result for result in results if result.id in cell_ids]
     mark_shown(cells, [result for result in results if result.id not in cell_ids], all_rows=all_rows)
-    mentions = Mentions(paper, benchmarks)
+    mentions = NameSpans(paper, benchmarks)
     for cell in cells:
         cell.mentions, wording = mentions.of(cell, cell.evidence)
         cell.wording = wording | cell.wording

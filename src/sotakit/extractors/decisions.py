@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sotakit.extractors.raw_result import Claim
-from sotakit.listing.analysis import View
+from sotakit.extractors.claim import Claim
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.bundle import Calibration
 from sotakit.listing.candidates import HOPELESS, Candidate
-from sotakit.listing.mentions import Line, Site, digits_of, site_offset
+from sotakit.listing.mentions import NumberMention, SystemRow, digits_of, offset_of
 from sotakit.listing.stages import Forests, Ranking
 from sotakit.names.catalogue import Triple
 
@@ -23,92 +23,99 @@ _CLEAR_SCORE = 0.15
 def assign(candidates: list[Candidate]) -> list[Candidate]:
     """One number gets one benchmark, and one system has one number on a benchmark."""
     chosen = []
-    sites: set[Site] = set()
-    filled: set[tuple[Line, Triple]] = set()
+    mentions: set[NumberMention] = set()
+    filled: set[tuple[SystemRow, Triple]] = set()
     stated: set[tuple[Triple, str]] = set()
     long_numbers: set[str] = set()
 
     def order(candidate: Candidate) -> tuple[bool, float]:
         # A cell is better evidence than a sentence that repeats it.
-        return candidate.site.cell is None, -(candidate.listed + 0.3 * candidate.link * candidate.number_listed)
+        return candidate.mention.cell is None, -(candidate.p_tuple + 0.3 * candidate.p_link * candidate.p_score)
 
     for candidate in sorted(candidates, key=order):
-        site, triple, digits = candidate.site, candidate.triple, digits_of(candidate.site.number)
-        floor = _OWN_NUMBER_FLOOR if site.cell and (site.line.is_own or candidate.leads) else _NUMBER_FLOOR
-        if candidate.listed < HOPELESS and candidate.number_listed < floor:
+        mention, triple, digits = candidate.mention, candidate.triple, digits_of(candidate.mention.number)
+        floor = _OWN_NUMBER_FLOOR if mention.cell and (mention.row.is_own or candidate.leads) else _NUMBER_FLOOR
+        if candidate.p_tuple < HOPELESS and candidate.p_score < floor:
             continue
-        if site in sites or (site.line, triple) in filled or site.line.is_someone_elses:
+        if mention in mentions or (mention.row, triple) in filled or mention.row.is_someone_elses:
             continue
-        sites.add(site)
-        filled.add((site.line, triple))
-        if (triple, digits) not in stated and (site.cell or digits not in long_numbers):
+        mentions.add(mention)
+        filled.add((mention.row, triple))
+        if (triple, digits) not in stated and (mention.cell or digits not in long_numbers):
             chosen.append(candidate)
         stated.add((triple, digits))
         long_numbers.update([digits] if len(digits) > 2 else [])
     return chosen
 
 
-def _speaks_of_results(view: View) -> bool:
+def _speaks_of_results(analysis: ListingAnalysis) -> bool:
     # A fragment may have lost the sentences that claim results; a whole paper has them.
-    if not view.has_abstract or view.cues["claims"] or view.cues["findings"]:
+    if not analysis.has_abstract or analysis.cues["claims"] or analysis.cues["findings"]:
         return True
-    cited = [site.line.cited for site in view.sites if site.cell]
-    return bool(view.cues["result_tables"]) and not (cited and all(cited))
+    cited = [mention.row.cited for mention in analysis.mentions if mention.cell]
+    return bool(analysis.cues["result_tables"]) and not (cited and all(cited))
 
 
-def may_have_results(view: View) -> bool:
+def may_have_results(analysis: ListingAnalysis) -> bool:
     """False where no ranking could change the answer, as for many papers of other fields."""
-    return bool(view.sites) or _speaks_of_results(view)
+    return bool(analysis.mentions) or _speaks_of_results(analysis)
 
 
-def only_quotes(view: View) -> bool:
+def only_quotes(analysis: ListingAnalysis) -> bool:
     """Whether it is a survey, or claims no result anywhere, as a theory paper does."""
-    return view.is_review or not _speaks_of_results(view)
+    return analysis.is_review or not _speaks_of_results(analysis)
 
 
 def _has_own_results(ranking: Ranking, scored: list[Candidate], forests: Forests) -> bool:
     """The gate learned from papers whose negatives are mostly not AI, so it is never the only judge."""
-    if ranking.view.is_review and not any(candidate.site.cell and candidate.site.line.ours for candidate in scored):
+    if ranking.analysis.is_review and not any(
+        candidate.mention.cell and candidate.mention.row.ours for candidate in scored
+    ):
         return False
-    if any(candidate.site.line.is_own and candidate.number_listed >= _SURE_OWN_NUMBER for candidate in scored):
+    if any(candidate.mention.row.is_own and candidate.p_score >= _SURE_OWN_NUMBER for candidate in scored):
         return True
-    return ranking.has_results(forests) >= _HAS_RESULTS and (bool(scored) or _speaks_of_results(ranking.view))
+    return ranking.has_results(forests) >= _HAS_RESULTS and (bool(scored) or _speaks_of_results(ranking.analysis))
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
     scored: list[Candidate]
     bare: list[Triple]  # the benchmarks that are clear although their score is not
-    listed: dict[Triple, float]
+    p_benchmark: dict[Triple, float]
 
 
 def choose(ranking: Ranking, forests: Forests) -> Choice:
     scored = assign(ranking.candidates)
-    if max((candidate.number_listed for candidate in scored), default=0) < _BEST_NUMBER:
+    if max((candidate.p_score for candidate in scored), default=0) < _BEST_NUMBER:
         scored = []
     if not _has_own_results(ranking, scored, forests):
         return Choice([], [], {})
-    covered = {candidate.triple for candidate in scored if candidate.listed >= _CLEAR_SCORE}
-    listed = ranking.listed(forests) or dict(ranking.named_benchmarks or ranking.beliefs.benchmarks.most_common(1))
-    likeliest = sorted(listed, key=listed.__getitem__, reverse=True)
-    bare = [triple for triple in likeliest if listed[triple] >= _CLEAR_BENCHMARK and triple not in covered]
-    return Choice(scored, bare if scored or bare else likeliest[:1], listed)
+    covered = {candidate.triple for candidate in scored if candidate.p_tuple >= _CLEAR_SCORE}
+    p_benchmark = ranking.benchmark_probabilities(forests) or dict(
+        ranking.named_benchmarks or ranking.priors.benchmarks.most_common(1)
+    )
+    likeliest = sorted(p_benchmark, key=p_benchmark.__getitem__, reverse=True)
+    bare = [triple for triple in likeliest if p_benchmark[triple] >= _CLEAR_BENCHMARK and triple not in covered]
+    return Choice(scored, bare if scored or bare else likeliest[:1], p_benchmark)
 
 
 def decide(ranking: Ranking, forests: Forests, calibration: Mapping[str, Calibration]) -> list[Claim]:
-    choice, own = choose(ranking, forests), ranking.view.own
-    listed = {triple: calibration["benchmark"](chance) for triple, chance in choice.listed.items()}
+    choice, own = choose(ranking, forests), ranking.analysis.own
+    p_benchmark = {triple: calibration["benchmark"](probability) for triple, probability in choice.p_benchmark.items()}
 
     def claim(candidate: Candidate) -> Claim:
-        site, confidence = candidate.site, calibration["tuple"](candidate.listed)
+        mention, confidence = candidate.mention, calibration["tuple"](candidate.p_tuple)
         return Claim(
             *candidate.triple,
-            site.number.text,
-            own.model_name(site.line.labels) if site.cell else own.main,
+            mention.number.text,
+            own.model_name(mention.row.labels) if mention.cell else own.main,
             confidence,
-            calibration["number"](candidate.number_listed),
-            site_offset(site),
-            names_confidence=max(confidence, listed.get(candidate.triple, 0)),
+            calibration["number"](candidate.p_score),
+            offset_of(mention),
+            names_confidence=max(confidence, p_benchmark.get(candidate.triple, 0)),
         )
 
-    return [*map(claim, choice.scored), *(Claim(*triple, None, own.main, listed[triple]) for triple in choice.bare)]
+    return [
+        *map(claim, choice.scored),
+        *(Claim(*triple, None, own.main, p_benchmark[triple]) for triple in choice.bare),
+    ]

@@ -7,21 +7,23 @@ from sotakit.extractors import Extraction
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.decisions import decide, may_have_results, only_quotes
 from sotakit.extractors.model import TablesModel
-from sotakit.listing.analysis import MAX_SITES, View
+from sotakit.listing.analysis import MAX_MENTIONS, ListingAnalysis
 from sotakit.listing.stages import rank
 from sotakit.paper import Paper, Result
 from sotakit.tables.renaming import without_own_rows
 
 
-def weighed_tuples(model: TablesModel, paper: Paper, warnings: list[str], view: View | None = None) -> list[Result]:
+def weighed_tuples(
+    model: TablesModel, paper: Paper, warnings: list[str], analysis: ListingAnalysis | None = None
+) -> list[Result]:
     """What a curator might list, by the listing model: grounded, and the most confident first."""
-    bundle, view = model.bundle, view or model.view(paper)
-    if not may_have_results(view):
+    bundle, analysis = model.bundle, analysis or model.analysis(paper)
+    if not may_have_results(analysis):
         return []
-    ranking = rank(view, bundle.memory, bundle.forests)
-    if view.has_too_many_sites:
-        warnings.append(f"only the first {MAX_SITES:,} numbers of the paper were considered for a submission")
-    return model.grounder(paper, ranking.chances()).ground(decide(ranking, bundle.forests, bundle.calibration))
+    ranking = rank(analysis, bundle.corpus, bundle.forests)
+    if analysis.has_too_many_mentions:
+        warnings.append(f"only the first {MAX_MENTIONS:,} numbers of the paper were considered for a submission")
+    return model.grounder(paper, ranking.probabilities()).ground(decide(ranking, bundle.forests, bundle.calibration))
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +41,9 @@ class EmbeddedExtractor:
         }
 
     def __call__(self, paper: Paper, warnings: list[str]) -> Extraction:
-        view = self.model.view(paper)
-        weighed, tables = weighed_tuples(self.model, paper, warnings, view), self.model.label(paper, warnings)
-        if tables and not weighed and only_quotes(view):
+        analysis = self.model.analysis(paper)
+        weighed, tables = weighed_tuples(self.model, paper, warnings, analysis), self.model.label(paper, warnings)
+        if tables and not weighed and only_quotes(analysis):
             tables = [without_own_rows(paper, table) for table in tables]
         results = assemble(
             paper, tables, weighed, all_rows=self.all_rows,

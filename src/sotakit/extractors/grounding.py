@@ -4,13 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from sotakit.extractors.catalogue_entities import Mentions
-from sotakit.extractors.evidence_match import Chances, Fit, Layout
+from sotakit.extractors.claim import Claim
+from sotakit.extractors.evidence_match import EvidenceMatch, Layout, Probabilities
+from sotakit.extractors.name_spans import NameSpans
 from sotakit.extractors.naming import Namer
 from sotakit.extractors.places import Place, Places
-from sotakit.extractors.raw_result import Claim
 from sotakit.extractors.usual_form import usual_form
-from sotakit.listing.mentions import Site
+from sotakit.listing.mentions import NumberMention
 from sotakit.listing.term_index import TermIndex
 from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Number, Paper, Reference, Result
@@ -30,23 +30,25 @@ def result_id(paper: str, task: str, dataset: str, metric: str, score: str | Non
 
 
 class Grounder:
-    def __init__(self, paper: Paper, chances: Chances, namer: Namer, metric_headers: TermIndex | None = None) -> None:
+    def __init__(
+        self, paper: Paper, probabilities: Probabilities, namer: Namer, metric_headers: TermIndex | None = None
+    ) -> None:
         self.namer = namer
-        self.places = Places(paper, chances)
-        self.mentions = Mentions(paper, namer.benchmarks, namer.catalogue)
-        self.layout = Layout(chances, namer.catalogue, metric_headers)
+        self.places = Places(paper, probabilities)
+        self.name_spans = NameSpans(paper, namer.benchmarks, namer.catalogue)
+        self.layout = Layout(probabilities, namer.catalogue, metric_headers)
         self.works = {reference.key: reference for reference in paper.references}
 
-    def cited_by(self, site: Site) -> list[Reference]:
-        return [self.works[key] for key in site.line.citations if key in self.works]
+    def cited_by(self, mention: NumberMention) -> list[Reference]:
+        return [self.works[key] for key in mention.row.citations if key in self.works]
 
-    def _locate(self, number: Number, claim: Claim, fit_of: Fit) -> tuple[Grounding, Place | None]:
+    def _locate(self, number: Number, claim: Claim, match_of: EvidenceMatch) -> tuple[Grounding, Place | None]:
         known = self.places.at(claim.place) if claim.place is not None else None
         if known and known.number.text == number.text:
-            return ("exact" if fit_of(known.site) else "elsewhere"), known
+            return ("exact" if match_of(known.mention) else "elsewhere"), known
 
         def best(places: Iterable[Place]) -> tuple[float, Place | None]:
-            rated = [(fit_of(place.site), place) for place in places if place.number.unit in (number.unit, "")]
+            rated = [(match_of(place.mention), place) for place in places if place.number.unit in (number.unit, "")]
             return max(rated, key=lambda pair: (pair[0] > 0, _is_in(pair[1], claim.cited), pair[0]), default=(0, None))
 
         equal = [place for place in self.places.with_value(number.value) if place.number.value == number.value]
@@ -65,14 +67,14 @@ class Grounder:
         grounding: Grounding = "missing"
         place = None
         if number:
-            grounding, place = self._locate(number, claim, Fit(self.layout, said, claim))
-        site = place.site if place else None
+            grounding, place = self._locate(number, claim, EvidenceMatch(self.layout, said, claim))
+        mention = place.mention if place else None
         score = place.number.text if place else None
         benchmark = self.namer.catalogue.find((claim.task, claim.dataset, claim.metric))
-        mentions, wording = self.mentions.of(claim, place.evidence if place else None)
-        if site and site.cell and site.lane.header:
-            wording["header"] = site.lane.header
-        own = not (site and self.layout.is_cited_work(site))
+        mentions, wording = self.name_spans.of(claim, place.evidence if place else None)
+        if mention and mention.cell and mention.column.header:
+            wording["header"] = mention.column.header
+        own = not (mention and self.layout.is_cited_work(mention))
         is_in_cell = place is not None and place.evidence.table is not None
         return Result(
             id=result_id(self.places.paper.id, claim.task, claim.dataset, claim.metric, score),
@@ -89,7 +91,7 @@ class Grounder:
             wording=wording,
             score_confidence=claim.score_confidence if place else None,
             claimed=claimed_by(said) if said.from_outside else None,
-            cites=self.cited_by(site) if site else [],
+            cites=self.cited_by(mention) if mention else [],
             usual_form=usual_form(place, benchmark) if place else None,
             names_confidence=claim.names_confidence if place else None,
             role="main" if own else "baseline",

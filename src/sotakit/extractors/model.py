@@ -9,13 +9,13 @@ from typing import Any
 
 from sotakit.bundles import MANIFEST, BundleFolder
 from sotakit.errors import SotakitError
-from sotakit.extractors.evidence_match import Chances
+from sotakit.extractors.evidence_match import Probabilities
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
 from sotakit.files import AnyPath
 from sotakit.listing import bundle as bundles
-from sotakit.listing.analysis import View
-from sotakit.listing.mention_features import site_features
+from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.mention_features import mention_features
 from sotakit.listing.stages import Ranking, rank
 from sotakit.listing.tagged_names import LABELS
 from sotakit.names import Benchmark, Benchmarks
@@ -34,7 +34,7 @@ from sotakit.taggers.entities.regions import naming
 def _loaded(folder: Path, _fingerprint: str) -> tuple[bundles.Bundle, Namer]:
     """The fingerprint is in the cache's key, so that a bundle retrained in place is loaded anew."""
     bundle = bundles.load(folder)
-    return bundle, Namer(bundle.memory.catalogue)
+    return bundle, Namer(bundle.corpus.catalogue)
 
 
 @lru_cache(maxsize=2)
@@ -144,17 +144,17 @@ class TablesModel:
     def namer(self) -> Namer:
         return _loaded(self.folder, self.fingerprint)[1]
 
-    def chances(self, view: View) -> Chances:
+    def probabilities(self, analysis: ListingAnalysis) -> Probabilities:
         """What grounding needs of a ranking, for a paper that is not ranked."""
-        found = self.bundle.forests["site"].chances(site_features(view, self.bundle.memory))
-        return dict(zip(view.sites, found.tolist(), strict=True))
+        found = self.bundle.forests["site"].predict(mention_features(analysis, self.bundle.corpus))
+        return dict(zip(analysis.mentions, found.tolist(), strict=True))
 
-    def grounder(self, paper: Paper, chances: Chances) -> Grounder:
-        return Grounder(paper, chances, self.namer, self.bundle.memory.indexes.metric_headers)
+    def grounder(self, paper: Paper, probabilities: Probabilities) -> Grounder:
+        return Grounder(paper, probabilities, self.namer, self.bundle.corpus.indexes.metric_headers)
 
-    def view(self, paper: Paper) -> View:
+    def analysis(self, paper: Paper) -> ListingAnalysis:
         self.mark(paper)
-        return View(paper)
+        return ListingAnalysis(paper)
 
     def rank(self, paper: Paper) -> Ranking:
-        return rank(self.view(paper), self.bundle.memory, self.bundle.forests)
+        return rank(self.analysis(paper), self.bundle.corpus, self.bundle.forests)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from string import ascii_lowercase
 
-from sotakit.listing.mentions import Lane
+from sotakit.listing.mentions import ScoreColumn
 from sotakit.names import Benchmarks, metric_key
 from sotakit.names.catalogue import Catalogue, Field
 from sotakit.names.catalogue.metrics import families_of
@@ -67,7 +67,7 @@ class Name:
         self._completed = {key(forms[-1]) + letter for letter in ascii_lowercase if may_be_cut}
         self.families = families_of(" . ".join(spellings)) if field == "metric" else frozenset()
         self._matches: dict[str, float] = {}
-        self._by_lane: dict[Lane, float] = {}
+        self._by_column: dict[ScoreColumn, float] = {}
 
     def match(self, text: str) -> float:
         """From 0 to 1: how much of the name stands in `text`."""
@@ -78,17 +78,17 @@ class Name:
             self._matches[text] = max(*shares, as_cut) if self.whole.isdisjoint(keys) else 1
         return self._matches[text]
 
-    def match_header(self, lane: Lane) -> float:
-        if lane not in self._by_lane:
-            self._by_lane[lane] = self._match_header(lane)
-        return self._by_lane[lane]
+    def match_header(self, column: ScoreColumn) -> float:
+        if column not in self._by_column:
+            self._by_column[column] = self._match_header(column)
+        return self._by_column[column]
 
-    def _match_header(self, lane: Lane) -> float:
-        if any(self._identity(header) in self.whole for header in lane.headers):
+    def _match_header(self, column: ScoreColumn) -> float:
+        if any(self._identity(header) in self.whole for header in column.headers):
             return 1
-        if (found := self.match(lane.header)) >= _ABBREVIATED:
+        if (found := self.match(column.header)) >= _ABBREVIATED:
             return found
-        shorts, families = _header_facts(tuple(lane.headers))
+        shorts, families = _header_facts(tuple(column.headers))
         if any(_abbreviates(short, name) for short in shorts for name in self.whole):
             return _ABBREVIATED
         return max(found, _AKIN * bool(self.families & families))

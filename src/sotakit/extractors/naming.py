@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from sotakit.extractors.raw_result import Claim
+from sotakit.extractors.claim import Claim
 from sotakit.names import Benchmarks
 from sotakit.names.catalogue import Benchmark, Catalogue, Field, Triple
 from sotakit.names.catalogue.words import key as letters_of

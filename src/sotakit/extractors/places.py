@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sotakit.listing.mentions import Site, site_offset
+from sotakit.listing.mentions import NumberMention, offset_of
 from sotakit.paper import Evidence, Number, Paper, find_numbers
 from sotakit.paper.sentences import Sentences
 
@@ -18,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 class Place:
     number: Number
     evidence: Evidence
-    site: Site | None  # None for a number in a header or a label, or in a sentence that reports no result
+    mention: NumberMention | None  # None for a number in a header or a label, or in a sentence that reports no result
 
     @property
     def offset(self) -> int:
@@ -41,10 +41,10 @@ def _holders(paper: Paper) -> Iterator[Evidence]:
             yield Evidence(start, end, paper.text[start:end])
 
 
-def _places_in(holder: Evidence, sites: dict[int, Site]) -> Iterator[Place]:
+def _places_in(holder: Evidence, mentions: dict[int, NumberMention]) -> Iterator[Place]:
     for number in find_numbers(holder.text, cell=holder.table is not None):
         if holder.table is not None or len(holder.text) <= _LONGEST_QUOTE:
-            yield Place(number, holder, sites.get(holder.start + number.start))
+            yield Place(number, holder, mentions.get(holder.start + number.start))
         else:  # no sentence, but a run of data: quote only the number
             alone = Evidence(holder.start + number.start, holder.start + number.end, number.text)
             yield Place(number._replace(start=0, end=len(number.text)), alone, None)
@@ -54,22 +54,26 @@ def _unseparated(text: str) -> str:
     return text.replace(".", "").replace(",", "")
 
 
-def place_of(site: Site) -> Place:
-    if cell := site.cell:
-        return Place(site.number, Evidence(cell.start, cell.end, cell.text, site.scene.table, cell.row, cell.col), site)
-    return Place(site.number, Evidence(site.scene.start, site.scene.end, site.scene.caption), site)
+def place_of(mention: NumberMention) -> Place:
+    if cell := mention.cell:
+        return Place(
+            mention.number,
+            Evidence(cell.start, cell.end, cell.text, mention.context.table, cell.row, cell.col),
+            mention,
+        )
+    return Place(mention.number, Evidence(mention.context.start, mention.context.end, mention.context.caption), mention)
 
 
 class Places:
-    def __init__(self, paper: Paper, sites: Iterable[Site]) -> None:
+    def __init__(self, paper: Paper, mentions: Iterable[NumberMention]) -> None:
         self.paper = paper
-        self.sites = {site_offset(site): site for site in sites}
+        self.mentions = {offset_of(mention): mention for mention in mentions}
         self._by_value: dict[str, list[Place]] = defaultdict(list)
         self._unread: list[tuple[str, Evidence]] | None = None
         self._searched: set[str] = set()
 
     def at(self, offset: int) -> Place | None:
-        return place_of(self.sites[offset]) if offset in self.sites else None
+        return place_of(self.mentions[offset]) if offset in self.mentions else None
 
     def _read_those_with(self, digits: str) -> None:
         """Most papers are asked for a few numbers, so only the text that has their digits is parsed."""
@@ -77,7 +81,7 @@ class Places:
             self._unread = [(_unseparated(holder.text), holder) for holder in _holders(self.paper)]
         self._searched.add(digits)
         wanted = digits if len(self._searched) <= _MOST_SEARCHES else ""
-        for place in (p for text, holder in self._unread if wanted in text for p in _places_in(holder, self.sites)):
+        for place in (p for text, holder in self._unread if wanted in text for p in _places_in(holder, self.mentions)):
             self._by_value[value_key(place.number.value)].append(place)
         self._unread = [pair for pair in self._unread if wanted not in pair[0]]
 

@@ -36,7 +36,7 @@ def _ending(place: Place, form: str, power: int) -> str:
         spread = next((found for found in numbers if 0 <= found.start - number.end <= _NEAR), None)
         return form + _scaled(spread, power) if spread and spread.role == "spread" and _is_plain(spread) else ""
     if form == "M":
-        return form if place.site and place.site.cell and _IN_MILLIONS.search(place.site.lane.header) else ""
+        return form if place.mention and place.mention.cell and _IN_MILLIONS.search(place.mention.column.header) else ""
     return form if number.value * 10**power <= 100 else ""
 
 

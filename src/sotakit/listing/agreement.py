@@ -12,18 +12,18 @@ from operator import add
 
 import numpy as np
 
-from sotakit.listing.corpus_index import Memory
+from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns
-from sotakit.listing.mentions import Site
+from sotakit.listing.mentions import NumberMention
 from sotakit.listing.term_index import Floats, numbered
 from sotakit.listing.terms import header_terms
 from sotakit.names.catalogue.words import abbreviates, chunks, key, tidy, words
 
-_ZONES: dict[str, Callable[[Site], str]] = {
-    "header": lambda site: site.lane.header,
-    "label": lambda site: f"{site.line.label} . {site.line.group}",
-    "caption": lambda site: site.scene.caption[:300],
-    "around": lambda site: f"{site.scene.heading} . {site.scene.discussion}",
+_ZONES: dict[str, Callable[[NumberMention], str]] = {
+    "header": lambda mention: mention.column.header,
+    "label": lambda mention: f"{mention.row.label} . {mention.row.group}",
+    "caption": lambda mention: mention.context.caption[:300],
+    "around": lambda mention: f"{mention.context.heading} . {mention.context.discussion}",
 }
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
 _SYNONYMS = (
@@ -64,21 +64,21 @@ def _membership(members: list[list[int]], width: int) -> Floats:
 
 
 class Agreement:
-    def __init__(self, sites: list[Site], memory: Memory) -> None:
-        self.memory = memory
-        self.zones = {zone: numbered([text_of(site) for site in sites]) for zone, text_of in _ZONES.items()}
-        self.lanes, self.lane = numbered([site.lane for site in sites])
+    def __init__(self, mentions: list[NumberMention], corpus: CorpusIndex) -> None:
+        self.corpus = corpus
+        self.zones = {zone: numbered([text_of(mention) for mention in mentions]) for zone, text_of in _ZONES.items()}
+        self.score_columns, self.column = numbered([mention.column for mention in mentions])
 
     def __call__(self, names: list[str]) -> Columns:
-        """Sites by names."""
+        """Mentions by names."""
         vocabulary: dict[str, int] = {}
         single, pairs = (
             [[vocabulary.setdefault(term, len(vocabulary)) for term in _name_terms(name)[size]] for name in names]
             for size in (0, 1)
         )
         has_word, has_pair = (_membership(terms, len(vocabulary)).T for terms in (single, pairs))
-        rows = np.array([self.memory.name_words.get(term, -1) for term in vocabulary], int)
-        weight = self.memory.name_word_weights[rows] * has_word.any(1)
+        rows = np.array([self.corpus.name_words.get(term, -1) for term in vocabulary], int)
+        weight = self.corpus.name_word_weights[rows] * has_word.any(1)
         shares = has_word * weight[:, None] / (weight @ has_word + 1e-6)
         columns: Columns = {}
         present = {}
@@ -94,20 +94,22 @@ class Agreement:
                 sizes = np.array([[_words_in(text)[1]] for text in texts], np.float32)
                 columns["header_explained"] = (matrix @ has_word / np.maximum(sizes, 1))[places]
         in_table = np.maximum.reduce([present["header"], present["label"], present["caption"]])
-        implied = self.memory.indexes.translations.score_rows(list(map(header_terms, self.lanes)), rows).clip(max=1)
+        implied = self.corpus.indexes.translations.score_rows(list(map(header_terms, self.score_columns)), rows).clip(
+            max=1
+        )
         is_number = np.array([term.isdigit() for term in vocabulary], bool)
         columns |= {
             "words_table": in_table @ shares,
             "words_near": np.maximum(in_table, present["around"]) @ shares,
-            "words_implied": np.maximum(present["header"], implied[self.lane]) @ shares,
-            "words_all": np.maximum(in_table, implied[self.lane]) @ shares,
+            "words_implied": np.maximum(present["header"], implied[self.column]) @ shares,
+            "words_all": np.maximum(in_table, implied[self.column]) @ shares,
             "numbers_lacking": (1 - in_table[:, is_number]) @ has_word[is_number],
         }
         # Sums of floats differ in their last bits from one processor to the next.
         return {label: matrix.round(3) for label, matrix in columns.items()}
 
     def abbreviations(self, names: list[str]) -> Columns:
-        """Sites by names: 20NG for 20 Newsgroups, or IMDB-BINARY for IMDb-B. Higher where fewer letters are cut."""
+        """Mentions by names: 20NG for 20 Newsgroups, or IMDB-BINARY for IMDb-B. Higher where fewer letters are cut."""
         by_initial: dict[str, list[tuple[int, str]]] = defaultdict(list)
         for place, name in enumerate(names):
             by_initial[key(name)[:1]].append((place, key(name)))
@@ -124,11 +126,11 @@ class Agreement:
                     row[place] = max(row[place], share)
             return matrix
 
-        headers = [[tidy(header) for header in lane.headers] for lane in self.lanes]
+        headers = [[tidy(header) for header in column.headers] for column in self.score_columns]
         captions, caption = self.zones["caption"]
         return {
             "short_header": matrix_of([[f for h in found for f in (key(h), *chunks(h))] for found in headers])[
-                self.lane
+                self.column
             ],
             "short_caption": matrix_of([list(map(key, _SHORT_NAME.findall(text))) for text in captions])[caption],
         }

@@ -7,18 +7,18 @@ from functools import cached_property
 from typing import Any
 
 from sotakit.listing.grid import values_of
-from sotakit.listing.mentions import Scene, Site, digits_of
+from sotakit.listing.mentions import NumberMention, TableContext, digits_of
 from sotakit.listing.new_names import DatasetCues
 from sotakit.listing.ownership import OwnNames
-from sotakit.listing.prose_mentions import sites_of_sentence
+from sotakit.listing.prose_mentions import mentions_of_sentence
 from sotakit.listing.result_cues import cue_counts, is_review
-from sotakit.listing.table_mentions import sites_of_table
+from sotakit.listing.table_mentions import mentions_of_table
 from sotakit.listing.tagged_names import TaggedNames
 from sotakit.names.catalogue.words import chunks, runs_of, words
 from sotakit.paper import Paper, find_numbers
 from sotakit.paper.sentences import Sentences
 
-MAX_SITES = 40_000
+MAX_MENTIONS = 40_000
 ZONES = ("title", "abstract", "captions", "labels", "headings", "body")
 _HAS_SCORE = re.compile(r"\d(?:\.\d| ?%)")
 _CLOSING = re.compile(r"conclu|summary|future work", re.IGNORECASE)
@@ -26,7 +26,7 @@ _CITATION = re.compile(r"\[\d|\([A-Z][^()]{0,40}(?:19|20)\d\d")
 _LONGEST_SENTENCE = 1500
 
 
-class View:
+class ListingAnalysis:
     def __init__(self, paper: Paper) -> None:
         self.tagged = TaggedNames(paper)
         self.own = OwnNames(paper, self.tagged)
@@ -47,9 +47,11 @@ class View:
         }
         self.quoted: dict[str, list[int]] = defaultdict(list)  # digits -> where the prose has them
         sentences, headings = Sentences(paper), _Headings(paper)
-        self.sites = self._table_sites(paper, sentences, headings) + self._prose_sites(paper, sentences, headings)
-        self.has_too_many_sites = len(self.sites) > MAX_SITES
-        del self.sites[MAX_SITES:]
+        self.mentions = self._table_mentions(paper, sentences, headings) + self._prose_mentions(
+            paper, sentences, headings
+        )
+        self.has_too_many_mentions = len(self.mentions) > MAX_MENTIONS
+        del self.mentions[MAX_MENTIONS:]
 
     @cached_property
     def words(self) -> dict[str, list[str]]:
@@ -88,39 +90,39 @@ class View:
         ends = [*(table.start for table in paper.tables), len(paper.text)]
         return "".join(paper.text[start:end] for start, end in zip(starts, ends, strict=True))
 
-    def _table_sites(self, paper: Paper, sentences: Sentences, headings: "_Headings") -> list[Site]:
+    def _table_mentions(self, paper: Paper, sentences: Sentences, headings: "_Headings") -> list[NumberMention]:
         referring: dict[str | None, list[int]] = defaultdict(list)
         for span in paper.spans:
             if span.label == "cross-reference":
                 referring[span.target].append(span.start)
-        sites: list[Site] = []
+        mentions: list[NumberMention] = []
         for index, table in enumerate(paper.tables):
-            if len(sites) > MAX_SITES or not (values := values_of(table)):
+            if len(mentions) > MAX_MENTIONS or not (values := values_of(table)):
                 continue
             places = sorted(at for label in table.labels for at in referring[label][:20])
             around = [bounds for at in places[:3] if (bounds := sentences.around(at))]
-            scene = Scene(table.caption[:1000], table.start, table.end, index, references=len(places))
-            scene.discussion = " ".join(paper.text[start:end][:400] for start, end in around)
-            scene.discussion = scene.discussion or paper.text[max(0, table.start - 300) : table.start]
+            context = TableContext(table.caption[:1000], table.start, table.end, index, references=len(places))
+            context.discussion = " ".join(paper.text[start:end][:400] for start, end in around)
+            context.discussion = context.discussion or paper.text[max(0, table.start - 300) : table.start]
             near = [at for at in places if abs(at - table.start) < 6000]
-            scene.heading = headings.at(near[0] if near else table.start)
+            context.heading = headings.at(near[0] if near else table.start)
             corner = table.cells[0].text if table.cells[0].col == 0 and table.cells[0].header else ""
-            scene.caption = f"{scene.caption} {corner[:100]}".strip()
-            sites += sites_of_table(values, scene, corner, self.own)
-        return sites
+            context.caption = f"{context.caption} {corner[:100]}".strip()
+            mentions += mentions_of_table(values, context, corner, self.own)
+        return mentions
 
-    def _prose_sites(self, paper: Paper, sentences: Sentences, headings: "_Headings") -> list[Site]:
-        sites = []
+    def _prose_mentions(self, paper: Paper, sentences: Sentences, headings: "_Headings") -> list[NumberMention]:
+        mentions = []
         for start, end in sentences.bounds:
             if end - start > _LONGEST_SENTENCE or not _HAS_SCORE.search(paper.text, start, end):
                 continue
-            scene = Scene(paper.text[start:end], start, end, heading=headings.at(start))
-            scene.discussion = paper.text[max(0, start - 300) : start]
-            numbers = find_numbers(scene.caption)
+            context = TableContext(paper.text[start:end], start, end, heading=headings.at(start))
+            context.discussion = paper.text[max(0, start - 300) : start]
+            numbers = find_numbers(context.caption)
             for number in numbers:
                 self.quoted[digits_of(number)].append(start)
-            sites += sites_of_sentence(scene, numbers, self.own)
-        return sites
+            mentions += mentions_of_sentence(context, numbers, self.own)
+        return mentions
 
 
 class _Headings:

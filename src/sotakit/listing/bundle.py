@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sotakit.bundles import BundleFolder
-from sotakit.listing.corpus_index import Indexes, Memory
+from sotakit.listing.corpus_index import CorpusIndex, Indexes
 from sotakit.listing.forest import Forest
 from sotakit.listing.stages import MODELS
 from sotakit.listing.term_index import TermIndex
@@ -30,13 +30,13 @@ class Calibration:
     raw: list[float]
     observed: list[float]
 
-    def __call__(self, chance: float) -> float:
-        return round(float(np.interp(chance, self.raw, self.observed)), 4)
+    def __call__(self, probability: float) -> float:
+        return round(float(np.interp(probability, self.raw, self.observed)), 4)
 
 
 @dataclass(frozen=True)
 class Bundle:
-    memory: Memory
+    corpus: CorpusIndex
     forests: dict[str, Forest]
     calibration: dict[str, Calibration]
 
@@ -50,7 +50,7 @@ def _opened(folder: Path) -> BundleFolder:
 
 
 def _models_in(manifest: dict[str, Any]) -> list[str]:
-    """A bundle may lack `listing`; the earlier stages' chances then stand in for it."""
+    """A bundle may lack `listing`; the earlier stages' probabilities then stand in for it."""
     return [model for model in MODELS if model != "listing" or "listing.onnx.gz" in manifest["sha256"]]
 
 
@@ -90,7 +90,7 @@ def load(folder: Path) -> Bundle:
         calibration = {name: Calibration(**points) for name, points in manifest["calibration"].items()}
     except (KeyError, TypeError) as error:
         raise stored.damaged(f"it lacks {error}") from error
-    return Bundle(Memory(catalogue, indexes), forests, calibration)
+    return Bundle(CorpusIndex(catalogue, indexes), forests, calibration)
 
 
 def save(bundle: Bundle, folder: Path, training: dict[str, Any]) -> None:
@@ -98,10 +98,10 @@ def save(bundle: Bundle, folder: Path, training: dict[str, Any]) -> None:
     named: dict[str, Any] = {
         f"{name}.{part}": array
         for name in Indexes.names()
-        for part, array in getattr(bundle.memory.indexes, name).to_arrays().items()
+        for part, array in getattr(bundle.corpus.indexes, name).to_arrays().items()
     }
     np.savez_compressed(arrays, **named)
-    catalogue = json.dumps(bundle.memory.catalogue.to_dict(), ensure_ascii=False).encode()
+    catalogue = json.dumps(bundle.corpus.catalogue.to_dict(), ensure_ascii=False).encode()
     files = {"catalogue.json.gz": gzip.compress(catalogue, mtime=0), "indexes.npz": arrays.getvalue()}
     files |= {f"{model}.onnx.gz": gzip.compress(forest.graph, mtime=0) for model, forest in bundle.forests.items()}
     about = {

@@ -22,8 +22,8 @@ class Indexes:
     listed: TermIndex  # "terms" are training papers' numbers, rows the benchmarks listed for them
     reliability: TermIndex  # one row: how often a name is listed when a paper mentions it
     word_rates: TermIndex  # one row: the log odds that a word beside a number marks a listed result
-    metric_headers: TermIndex  # a row for each metric: the chance of that metric given a header term
-    translations: TermIndex  # a row for each word of the catalogue's names: its chance given a header term
+    metric_headers: TermIndex  # a row for each metric: the probability of that metric given a header term
+    translations: TermIndex  # a row for each word of the catalogue's names: its probability given a header term
     headers: TermIndex  # from here on, a row for each benchmark
     contexts: TermIndex
     values: TermIndex
@@ -52,7 +52,7 @@ class NameTable:
 
 
 @dataclass(frozen=True)
-class Memory:
+class CorpusIndex:
     catalogue: Catalogue
     indexes: Indexes
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sotakit.listing.analysis import View
-from sotakit.listing.corpus_index import Memory
+from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.term_index import hashed
 from sotakit.listing.terms import topic_terms
 from sotakit.names.catalogue import Triple
@@ -14,13 +14,15 @@ from sotakit.names.catalogue import Triple
 _SAME_PAPER = 0.4
 
 
-def is_training_paper(view: View, gold: Iterable[Triple], memory: Memory) -> bool:
+def is_training_paper(analysis: ListingAnalysis, gold: Iterable[Triple], corpus: CorpusIndex) -> bool:
     """Only a paper with results can be recognised. A close relative on the same dataset may be taken for one."""
-    topics = memory.indexes.topics
-    shares = topics.score(hashed(topic_terms(view))) / (np.bincount(topics.rows, topics.weights, topics.row_count) + 1)
+    topics = corpus.indexes.topics
+    shares = topics.score(hashed(topic_terms(analysis))) / (
+        np.bincount(topics.rows, topics.weights, topics.row_count) + 1
+    )
     datasets = {dataset.strip().lower() for _, dataset, _ in gold}
     return any(
-        memory.catalogue.benchmarks[benchmark].dataset.lower() in datasets
+        corpus.catalogue.benchmarks[benchmark].dataset.lower() in datasets
         for paper in np.flatnonzero(shares >= _SAME_PAPER).tolist()
-        for benchmark in memory.indexes.listed.rows_of(paper).tolist()
+        for benchmark in corpus.indexes.listed.rows_of(paper).tolist()
     )

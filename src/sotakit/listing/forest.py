@@ -8,7 +8,7 @@ from sotakit.trees import Trees
 
 
 class Forest(Trees):
-    def chances(self, columns: Columns) -> Floats:
+    def predict(self, columns: Columns) -> Floats:
         if not columns or not len(next(iter(columns.values()))):
             return np.zeros(0, np.float32)
         return self.probabilities(matrix_of(columns, self.features))

@@ -4,12 +4,12 @@ import numpy as np
 
 from sotakit.listing.features import Columns, group_max, group_rank, group_sum, take
 from sotakit.listing.link_features import Links
-from sotakit.listing.mentions import Site, digits_of
+from sotakit.listing.mentions import NumberMention, digits_of
 from sotakit.listing.term_index import Floats, numbered
 from sotakit.names.catalogue.words import key
 
-_LINKS_PER_SITE = 3
-_SITE_COLUMNS = (
+_LINKS_PER_MENTION = 3
+_MENTION_COLUMNS = (
     "ours", "own_name", "cited", "bold", "rank", "rank_among_like", "rank_in_paper", "lines_below", "line_size",
     "lane_size", "lane_own", "scene_cited", "caption_ablation", "after_closing", "quoted", "quoted_in_front", "digits",
     "decimals", "in_tables", "header_cost", "header_average", "header_metric", "line_merit_behind", "line_bold",
@@ -19,36 +19,36 @@ _SITE_COLUMNS = (
 )  # fmt: skip
 
 
-def site_summary(columns: Columns) -> Columns:
-    """The few site features that the last stage looks at again."""
-    return {name: columns[name] for name in _SITE_COLUMNS}
+def mention_summary(columns: Columns) -> Columns:
+    """The few mention features that the last stage looks at again."""
+    return {name: columns[name] for name in _MENTION_COLUMNS}
 
 
-def joint_features(sites: list[Site], by_site: Columns, links: Links, link_chances: Floats) -> Links:
-    rank = group_rank(link_chances, links.site)
-    best = group_max(link_chances, links.site)
-    kept = np.flatnonzero((rank < _LINKS_PER_SITE) & (link_chances >= best / 5))
-    site, triple, link = links.site[kept], links.triple[kept], link_chances[kept]
-    columns = take(links.columns, kept) | take(by_site, site, "site_")
+def joint_features(mentions: list[NumberMention], by_mention: Columns, links: Links, p_link: Floats) -> Links:
+    rank = group_rank(p_link, links.mention)
+    best = group_max(p_link, links.mention)
+    kept = np.flatnonzero((rank < _LINKS_PER_MENTION) & (p_link >= best / 5))
+    mention, triple, link = links.mention[kept], links.triple[kept], p_link[kept]
+    columns = take(links.columns, kept) | take(by_mention, mention, "site_")
     joint = link * columns["site_chance"]
     columns |= {"link_chance": link, "link_rank": rank[kept], "link_behind": best[kept] - link, "joint": joint}
-    pairs = [(sites[at], links.triples[which]) for at, which in zip(site, triple, strict=True)]
+    pairs = [(mentions[at], links.triples[which]) for at, which in zip(mention, triple, strict=True)]
     groups = {
         "triple": triple,
         "tuple": numbered([(names, digits_of(place.number)) for place, names in pairs])[1],
         "number": numbered([digits_of(place.number) for place, _ in pairs])[1],
         "board": numbered([names[:2] for _, names in pairs])[1],
-        "board_line": numbered([(names[:2], place.line) for place, names in pairs])[1],
-        "triple_line": numbered([(names, place.line) for place, names in pairs])[1],
-        "triple_lane": numbered([(names, place.lane) for place, names in pairs])[1],
-        "line": numbered([place.line for place, _ in pairs])[1],
-        "label": numbered([key(place.line.label) or place.line for place, _ in pairs])[1],
-        "lane": numbered([place.lane for place, _ in pairs])[1],
+        "board_line": numbered([(names[:2], place.row) for place, names in pairs])[1],
+        "triple_line": numbered([(names, place.row) for place, names in pairs])[1],
+        "triple_lane": numbered([(names, place.column) for place, names in pairs])[1],
+        "line": numbered([place.row for place, _ in pairs])[1],
+        "label": numbered([key(place.row.label) or place.row for place, _ in pairs])[1],
+        "lane": numbered([place.column for place, _ in pairs])[1],
         "task": numbered([names[0] for _, names in pairs])[1],
         "dataset": numbered([names[1] for _, names in pairs])[1],
-        "dataset_scene": numbered([(names[1], place.scene) for place, names in pairs])[1],
-        "site": site,
-        "scene": numbered([place.scene for place, _ in pairs])[1],
+        "dataset_scene": numbered([(names[1], place.context) for place, names in pairs])[1],
+        "site": mention,
+        "scene": numbered([place.context for place, _ in pairs])[1],
         "paper": np.zeros(len(kept), int),
     }
     for name, group in groups.items():
@@ -71,4 +71,4 @@ def joint_features(sites: list[Site], by_site: Columns, links: Links, link_chanc
     strong = joint >= group_max(joint, triple) / 3
     columns["value_from_top"] = group_rank(values, triple * 2 + strong)
     columns["value_from_bottom"] = group_rank(-values, triple * 2 + strong)
-    return Links(links.triples, site, triple, columns)
+    return Links(links.triples, mention, triple, columns)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sotakit.listing.candidates import Candidate
-from sotakit.listing.corpus_index import Memory
+from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns, group_max, group_rank, group_sum
-from sotakit.listing.link_features import Beliefs
+from sotakit.listing.link_features import PaperPriors
 from sotakit.listing.term_index import Floats, numbered
 from sotakit.names.catalogue import Triple
 from sotakit.names.catalogue.words import key
@@ -19,7 +19,7 @@ _FAINT = 0.02
 
 
 @dataclass(slots=True)
-class Listings:
+class BenchmarkFeatures:
     triples: list[Triple]
     columns: Columns
 
@@ -30,11 +30,11 @@ def _evidence(candidates: list[Candidate], triples: list[Triple]) -> tuple[Colum
     linked = [candidate for candidate in candidates if candidate.triple in number]
     rows = np.array([number[candidate.triple] for candidate in linked], int)
     signs = {
-        "tuple": [each.listed for each in linked],
-        "linked_number": [each.link * each.number_listed for each in linked],
-        "own_link": [each.link * each.site.line.is_own for each in linked],
-        "link": [each.link for each in linked],
-        "named": [each.named for each in linked],
+        "tuple": [each.p_tuple for each in linked],
+        "linked_number": [each.p_link * each.p_score for each in linked],
+        "own_link": [each.p_link * each.mention.row.is_own for each in linked],
+        "link": [each.p_link for each in linked],
+        "named": [each.name_support for each in linked],
     }
 
     def best(values: list[float]) -> Floats:
@@ -47,21 +47,21 @@ def _evidence(candidates: list[Candidate], triples: list[Triple]) -> tuple[Colum
 
 
 def listing_features(
-    candidates: list[Candidate], named: list[tuple[Triple, float]], beliefs: Beliefs, memory: Memory
-) -> Listings:
+    candidates: list[Candidate], named: list[tuple[Triple, float]], priors: PaperPriors, corpus: CorpusIndex
+) -> BenchmarkFeatures:
     """`named` are the likely benchmarks whose dataset the paper mentions."""
-    proposed = [triple for triple, chance in named if chance > _FAINT]
-    linked = [each.triple for each in candidates if max(each.listed, each.number_listed) > _FAINT]
+    proposed = [triple for triple, probability in named if probability > _FAINT]
+    linked = [each.triple for each in candidates if max(each.p_tuple, each.p_score) > _FAINT]
     triples = list(dict.fromkeys(proposed + linked))
     if not triples:
-        return Listings([], {})
+        return BenchmarkFeatures([], {})
     best, sums = _evidence(candidates, triples)
-    best["benchmark"] = sums["benchmark"] = np.array([beliefs.benchmarks.get(triple, 0) for triple in triples])
+    best["benchmark"] = sums["benchmark"] = np.array([priors.benchmarks.get(triple, 0) for triple in triples])
     best["likeliest"] = likeliest = np.maximum(best["benchmark"], best["tuple"])
-    rows = np.array([memory.catalogue.number.get(triple, -1) for triple in triples])
-    columns = best | {f"{name}_sum": column for name, column in sums.items()} | memory.habits(triples)
-    columns["papers"] = np.append(memory.papers, 0)[rows]
-    columns["task_chance"] = np.array([beliefs.tasks.get(triple[0], 0) for triple in triples])
+    rows = np.array([corpus.catalogue.number.get(triple, -1) for triple in triples])
+    columns = best | {f"{name}_sum": column for name, column in sums.items()} | corpus.habits(triples)
+    columns["papers"] = np.append(corpus.papers, 0)[rows]
+    columns["task_chance"] = np.array([priors.tasks.get(triple[0], 0) for triple in triples])
     groups: dict[str, list[object]] = {
         "board": [triple[:2] for triple in triples],
         "task": [triple[0] for triple in triples],
@@ -75,4 +75,4 @@ def listing_features(
         columns |= {f"{kind}_others_{name}": group_sum(column, group) - column for name, column in sums.items()}
         columns[f"{kind}_rank"] = group_rank(likeliest, group)
         columns[f"{kind}_relative"] = likeliest / (columns[f"{kind}_best_likeliest"] + 1e-6)
-    return Listings(triples, columns)
+    return BenchmarkFeatures(triples, columns)

@@ -1,4 +1,4 @@
-"""A site is a number that might be a result, with the words that say what it measures and for which system."""
+"""A mention is a number that might be a result, with the words that say what it measures and for which system."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -7,7 +7,7 @@ from sotakit.paper import Cell, Number
 
 
 @dataclass(slots=True, eq=False)
-class Scene:
+class TableContext:
     """A table, or one sentence."""
 
     caption: str
@@ -21,7 +21,7 @@ class Scene:
 
 
 @dataclass(slots=True, eq=False)
-class Line:
+class SystemRow:
     """One system's numbers: a row, or a column of a transposed table."""
 
     labels: list[str]
@@ -47,13 +47,13 @@ class Line:
 
 
 @dataclass(slots=True, eq=False)
-class Lane:
+class ScoreColumn:
     """The numbers that compete on one benchmark: a column, or a row of a transposed table."""
 
     headers: list[str]  # outermost first
     entries: list[tuple[str, Number]] = field(default_factory=list)  # each with its line's label
     after: str = ""  # where its header is blank or a repeat, as when subscripts are lost: the header that came before
-    repeat: int = 0  # how many lanes after that header it stands
+    repeat: int = 0  # how many columns after that header it stands
 
     @property
     def header(self) -> str:
@@ -65,17 +65,17 @@ class Lane:
 
 
 @dataclass(slots=True, eq=False)
-class Site:
+class NumberMention:
     number: Number
-    scene: Scene
-    line: Line
-    lane: Lane
+    context: TableContext
+    row: SystemRow
+    column: ScoreColumn
     cell: Cell | None = None
     part: int = 0  # its place among the values of a cell such as 74.9/74.2, or of a sentence
 
 
-def site_offset(site: Site) -> int:
-    return (site.cell.start if site.cell else site.scene.start) + site.number.start
+def offset_of(mention: NumberMention) -> int:
+    return (mention.cell.start if mention.cell else mention.context.start) + mention.number.start
 
 
 @lru_cache(maxsize=20_000)

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.features import Columns
-from sotakit.listing.mentions import Site
+from sotakit.listing.mentions import NumberMention
 from sotakit.listing.term_index import numbered
 from sotakit.names.catalogue import Catalogue, Field
 from sotakit.names.catalogue.metrics import COST_WORD, families_of
@@ -28,8 +28,8 @@ _AKIN = 85
 _EDITION = re.compile(r"[-_ ](?:test|val|validation|dev|1k|v?\d+(?:\.\d)?)\b", re.IGNORECASE)
 
 
-def _has(view: View, term: str) -> bool:
-    return any(term in keys for keys in view.keys.values())
+def _has(analysis: ListingAnalysis, term: str) -> bool:
+    return any(term in keys for keys in analysis.keys.values())
 
 
 def other_forms(catalogue: Catalogue, field: Field, name: str) -> list[str]:
@@ -46,10 +46,10 @@ def other_forms(catalogue: Catalogue, field: Field, name: str) -> list[str]:
     return list(dict.fromkeys(forms))
 
 
-def is_mentioned(view: View, catalogue: Catalogue, field: Field, name: str) -> bool:
-    if any(_has(view, form) for form in (key(name), *other_forms(catalogue, field, name))):
+def is_mentioned(analysis: ListingAnalysis, catalogue: Catalogue, field: Field, name: str) -> bool:
+    if any(_has(analysis, form) for form in (key(name), *other_forms(catalogue, field, name))):
         return True
-    found = sum(share for part, share in catalogue.names[field].weighted_chunks(name) if _has(view, part))
+    found = sum(share for part, share in catalogue.names[field].weighted_chunks(name) if _has(analysis, part))
     return found >= (0.5 if field == "dataset" else 0.75)
 
 
@@ -71,19 +71,19 @@ def _forms_of(written: str, names: list[str], catalogue: Catalogue) -> list[bool
 
 
 def headed_support(headed: list[str | None], names: list[str], catalogue: Catalogue) -> Flags:
-    """Sites by names. Where a site's header is certainly a dataset, only forms of that name are allowed."""
+    """Mentions by names. Where a mention's header is certainly a dataset, only forms of that name are allowed."""
     forms = {written: _forms_of(written, names, catalogue) for written in set(headed) if written}
     return np.array([forms[written] if written else [False] * len(names) for written in headed])
 
 
 def shortened(covers: Columns, by_name: Columns, zone: str) -> Flags:
-    """Sites by names. Where a likely name, and not the start of one, stands abbreviated: PTB for Penn Treebank."""
+    """Mentions by names. Where a likely name, and not the start of one, stands abbreviated: PTB for Penn Treebank."""
     flags: Flags = (covers[f"short_{zone}"] > 0) & (covers[zone] <= _PART) & (by_name["prior"] > 0.1)
     return flags
 
 
 def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Columns:
-    """Sites by names. A dataset named in a number's header, or else its caption, shuts out those named elsewhere."""
+    """Mentions by names. A dataset named in a number's header, or else its caption, shuts out those named elsewhere."""
     reliability = np.nan_to_num(by_name["reliability"])
     is_sure = (reliability > 0.2) | (by_name["prior"] > 0.3) | (by_name["called_dataset"] > 1)
     is_sure |= (by_name["called_dataset"] > 0) & (by_name["name_like"] > 0)
@@ -109,10 +109,12 @@ def dataset_support(names: list[str], covers: Columns, by_name: Columns) -> Colu
     }
 
 
-def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: Columns, by_name: Columns) -> Columns:
-    """Sites by names. `allowed` holds for any dataset, `tolerated` only on a benchmark of the catalogue."""
-    headers = [site.lane.header if site.cell else "" for site in sites]
-    is_cost = np.array([bool(COST_WORD.search(h) or s.number.unit) for h, s in zip(headers, sites, strict=True)])
+def metric_support(
+    mentions: list[NumberMention], names: list[str], covers: Columns, pairs: Columns, by_name: Columns
+) -> Columns:
+    """Mentions by names. `allowed` holds for any dataset, `tolerated` only on a benchmark of the catalogue."""
+    headers = [mention.column.header if mention.cell else "" for mention in mentions]
+    is_cost = np.array([bool(COST_WORD.search(h) or s.number.unit) for h, s in zip(headers, mentions, strict=True)])
     is_named = is_cost | np.array([bool(families_of(header)) for header in headers])
     is_open = ~is_named[:, None] & (by_name["cost_word"] == 0)
     literal = (covers["header"] > WHOLE) | (pairs["learned_leaf"] > 0.15)
@@ -121,7 +123,9 @@ def metric_support(sites: list[Site], names: list[str], covers: Columns, pairs: 
     akin |= (covers["words_implied"] > 0.6) | (covers["short_header"] > 0)
     # R@5 is not R@10, however alike they are.
     ranks = [_settings_in(name) for name in names]
-    leaves, leaf = numbered([_settings_in(s.lane.leaf if s.cell and families_of(s.lane.leaf) else "") for s in sites])
+    leaves, leaf = numbered(
+        [_settings_in(s.column.leaf if s.cell and families_of(s.column.leaf) else "") for s in mentions]
+    )
     clash = np.array([[bool(found and own and found.isdisjoint(own)) for own in ranks] for found in leaves])[leaf]
     in_paper &= (by_name["metric_word"] > 0) | (by_name["uses"] >= 20)
     allowed = literal | (is_open & (in_paper | (pairs["wording"] > 0))) | (akin & (pairs["wording"] > 0))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container
 from functools import lru_cache
 
-from sotakit.listing.mentions import Lane, Scene, Site
+from sotakit.listing.mentions import NumberMention, ScoreColumn, TableContext
 from sotakit.listing.ownership import OURS, is_name_like
 from sotakit.names.catalogue.metrics import COST_WORD, METRIC_WORD
 from sotakit.names.catalogue.words import key, tidy
@@ -71,15 +71,15 @@ def datasets_in_label(text: str) -> list[str]:
     return [name for form in forms if (name := dataset_name(form))]
 
 
-def datasets_among_headers(sites: list[Site], known: Container[str]) -> dict[Lane, str]:
-    """A header whose neighbours are known datasets is a dataset too. Returns each such lane's dataset."""
-    rows: dict[tuple[Scene, int], dict[Lane, str]] = defaultdict(dict)
-    for lane, scene in {site.lane: site.scene for site in sites if site.cell}.items():
-        for depth, header in enumerate(reversed(lane.headers)):
+def datasets_among_headers(mentions: list[NumberMention], known: Container[str]) -> dict[ScoreColumn, str]:
+    """A header whose neighbours are known datasets is a dataset too. Returns each such column's dataset."""
+    rows: dict[tuple[TableContext, int], dict[ScoreColumn, str]] = defaultdict(dict)
+    for column, context in {mention.column: mention.context for mention in mentions if mention.cell}.items():
+        for depth, header in enumerate(reversed(column.headers)):
             name = dataset_name(tidy(header).partition(" (")[0])
             if name and not name.islower() and not METRIC_WORD.search(name):
-                rows[scene, depth][lane] = name
-    found: dict[Lane, str] = {}
+                rows[context, depth][column] = name
+    found: dict[ScoreColumn, str] = {}
     for row in rows.values():
         names = set(row.values())
         familiar = sum(len(name) > 3 and key(name) in known and any(map(is_name_like, name.split())) for name in names)
@@ -113,9 +113,13 @@ def _metrics_of_column(outermost_first: tuple[str, ...], around: tuple[str, ...]
     return _as_metrics([*found, *around])
 
 
-def metrics_near(site: Site) -> tuple[str, ...]:
-    """The wordings that could be a site's metric, the likeliest first."""
-    if site.cell is None:
-        return _as_metrics(METRIC_WORD.findall(f"{site.lane.header} . {site.line.label} . {site.scene.caption}"))
-    around = (site.lane.header, site.line.label, site.line.group, site.scene.caption)
-    return _metrics_of_column(tuple(site.lane.headers), tuple(w for text in around for w in _metric_words(text))[:4])
+def metrics_near(mention: NumberMention) -> tuple[str, ...]:
+    """The wordings that could be a mention's metric, the likeliest first."""
+    if mention.cell is None:
+        return _as_metrics(
+            METRIC_WORD.findall(f"{mention.column.header} . {mention.row.label} . {mention.context.caption}")
+        )
+    around = (mention.column.header, mention.row.label, mention.row.group, mention.context.caption)
+    return _metrics_of_column(
+        tuple(mention.column.headers), tuple(w for text in around for w in _metric_words(text))[:4]
+    )

@@ -1,8 +1,8 @@
-"""The sites of a sentence."""
+"""The mentions of a sentence."""
 
 import re
 
-from sotakit.listing.mentions import Lane, Line, Scene, Site
+from sotakit.listing.mentions import NumberMention, ScoreColumn, SystemRow, TableContext
 from sotakit.listing.ownership import CITED, OwnNames
 from sotakit.names.catalogue.metrics import METRIC_WORD
 from sotakit.paper import Number
@@ -24,19 +24,19 @@ def _may_be_a_score(sentence: str, number: Number) -> bool:
     )
 
 
-def sites_of_sentence(scene: Scene, numbers: list[Number], own: OwnNames) -> list[Site]:
+def mentions_of_sentence(context: TableContext, numbers: list[Number], own: OwnNames) -> list[NumberMention]:
     """The words after a number serve as its header, those before it as its label."""
-    sentence = scene.caption
+    sentence = context.caption
     numbers = [number for number in numbers if _may_be_a_score(sentence, number)]
     if not numbers or not (METRIC_WORD.search(sentence) or _SCORE_WORD.search(sentence)):
         return []
-    sites = []
+    mentions = []
     for part, number in enumerate(numbers[:12]):
         start = max(numbers[part - 1].end if part else 0, number.start - _REACH)
         end = min(numbers[part + 1].start if part + 1 < len(numbers) else len(sentence), number.end + _REACH)
         subject = sentence[max(0, number.start - 200) : number.start]
         before, after = sentence[start : number.start], sentence[number.end : end]
-        line = Line([before], cited=bool(CITED.search(before)), ours=bool(_WE.search(subject)), size=len(numbers))
-        line.own_name = own.strength(subject)
-        sites.append(Site(number, scene, line, Lane([after], [("", number)]), None, part))
-    return sites
+        row = SystemRow([before], cited=bool(CITED.search(before)), ours=bool(_WE.search(subject)), size=len(numbers))
+        row.own_name = own.strength(subject)
+        mentions.append(NumberMention(number, context, row, ScoreColumn([after], [("", number)]), None, part))
+    return mentions

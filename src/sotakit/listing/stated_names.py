@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
-from sotakit.listing.analysis import View
-from sotakit.listing.corpus_index import Memory
-from sotakit.listing.mentions import Scene, Site
+from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.corpus_index import CorpusIndex
+from sotakit.listing.mentions import NumberMention, TableContext
 from sotakit.listing.name_constraints import other_forms
 from sotakit.listing.new_names import dataset_name
 from sotakit.listing.ownership import is_name_like
@@ -34,9 +34,9 @@ def _metrics_in(text: str) -> list[str]:
     return _CUT_OFF.findall(text) or [found[0] for found in whole]
 
 
-def qualified_metric(site: Site, guessed: str) -> str | None:
+def qualified_metric(mention: NumberMention, guessed: str) -> str | None:
     """`IoU (small)`, where a header that names the metric stands over one that names a class or a subset."""
-    *outer, leaf = [tidy(header) for header in site.lane.headers] or [""]
+    *outer, leaf = [tidy(header) for header in mention.column.headers] or [""]
     named = [header for header in outer if _metrics_in(header) or key(header) == key(guessed)]
     leaf = leaf[1:-1] if leaf.startswith("(") and leaf.endswith(")") else leaf
     if not named or not key(leaf) or _metrics_in(leaf) or COST_WORD.search(leaf) or len(named[-1] + leaf) > 40:
@@ -44,19 +44,19 @@ def qualified_metric(site: Site, guessed: str) -> str | None:
     return f"{named[-1]} ({leaf})"
 
 
-def summary_metric(site: Site) -> str | None:
+def summary_metric(mention: NumberMention) -> str | None:
     """`Avg.` or `Overall` is all that a table says of a column which sums up others, perhaps of several metrics."""
-    leaf = tidy(site.lane.leaf)
-    texts = (*site.lane.headers, *site.line.labels[1:], site.scene.caption)
+    leaf = tidy(mention.column.leaf)
+    texts = (*mention.column.headers, *mention.row.labels[1:], mention.context.caption)
     is_one_metric = len({key(word) for text in texts for word in _metrics_in(text)}) == 1
-    return leaf if site.cell and _SUMMARY.fullmatch(leaf) and not is_one_metric else None
+    return leaf if mention.cell and _SUMMARY.fullmatch(leaf) and not is_one_metric else None
 
 
 class StatedNames:
-    def __init__(self, view: View, sites: list[Site], memory: Memory) -> None:
-        self.sites, self._datasets = sites, dict[str, str | None]()
-        self.view, self.catalogue, self._table = view, memory.catalogue, memory.tables["dataset"]
-        self._metric_headers = memory.indexes.metric_headers
+    def __init__(self, analysis: ListingAnalysis, mentions: list[NumberMention], corpus: CorpusIndex) -> None:
+        self.mentions, self._datasets = mentions, dict[str, str | None]()
+        self.analysis, self.catalogue, self._table = analysis, corpus.catalogue, corpus.tables["dataset"]
+        self._metric_headers = corpus.indexes.metric_headers
 
     def _as_dataset(self, text: str) -> str | None:
         if text not in self._datasets:
@@ -67,32 +67,32 @@ class StatedNames:
         name = dataset_name(_SPLIT.sub("", tidy(text).partition(" (")[0]))
         if not name or name.islower() or len(key(name)) < 3 or _metrics_in(name):
             return None
-        return None if self.view.own.strength(name) or self.catalogue.names["metric"].spellings(name) else name
+        return None if self.analysis.own.strength(name) or self.catalogue.names["metric"].spellings(name) else name
 
     def _is_sure(self, name: str) -> bool:
         """The catalogue has it, or the paper calls it a dataset."""
-        names, cues = self.catalogue.names["dataset"], self.view.dataset_cues
+        names, cues = self.catalogue.names["dataset"], self.analysis.dataset_cues
         if not any(map(is_name_like, name.split())):
             return False
         is_known = any(self._table.reliability[names.number[known]] > _RELIABLE for known in names.spellings(name))
         return is_known or cues.called[key(name)] > 0 or cues.used[key(name)] > 1
 
     @cached_property
-    def _among_datasets(self) -> set[tuple[Scene, str]]:
+    def _among_datasets(self) -> set[tuple[TableContext, str]]:
         """Headers whose neighbours are surely datasets."""
-        levels: dict[tuple[Scene, int], set[str]] = defaultdict(set)
-        for lane, scene in {site.lane: site.scene for site in self.sites if site.cell}.items():
-            for depth, header in enumerate(reversed(lane.headers)):
-                levels[scene, depth].update(filter(None, [self._as_dataset(header)]))
+        levels: dict[tuple[TableContext, int], set[str]] = defaultdict(set)
+        for column, context in {mention.column: mention.context for mention in self.mentions if mention.cell}.items():
+            for depth, header in enumerate(reversed(column.headers)):
+                levels[context, depth].update(filter(None, [self._as_dataset(header)]))
         return {
-            (scene, name)
-            for (scene, _), names in levels.items()
+            (context, name)
+            for (context, _), names in levels.items()
             if sum(map(self._is_sure, names)) >= max(2, _FAMILIAR_SHARE * len(names))
             for name in names
         }
 
-    def _may_be_dataset(self, site: Site, header: str) -> bool:
-        return self._is_sure(header) or (site.scene, header) in self._among_datasets
+    def _may_be_dataset(self, mention: NumberMention, header: str) -> bool:
+        return self._is_sure(header) or (mention.context, header) in self._among_datasets
 
     def _is_form_of(self, written: str, dataset: str) -> bool:
         """COCO is a form of COCO minival, and MSCOCO of COCO. MATH-500 and MathVista are none of MATH."""
@@ -102,15 +102,15 @@ class StatedNames:
         is_short = ours in theirs or abbreviates(ours, theirs) or set(words(written)) <= set(words(dataset))
         return bool(is_edition) or is_short or any(ours == form or ours[2:] == form for form in forms)
 
-    def _dataset(self, site: Site, guessed: str, metric: str) -> str:
-        for name in filter(None, map(self._as_dataset, reversed(site.lane.headers))):
+    def _dataset(self, mention: NumberMention, guessed: str, metric: str) -> str:
+        for name in filter(None, map(self._as_dataset, reversed(mention.column.headers))):
             if self._is_form_of(name, guessed) or abbreviates(key(name), key(metric)):
                 return guessed
-            if self._may_be_dataset(site, name):
+            if self._may_be_dataset(mention, name):
                 return self.catalogue.names["dataset"].usual(name)
-        in_rows = [n for n in map(self._as_dataset, (site.line.group, *site.line.labels)) if n and self._is_sure(n)]
+        in_rows = [n for n in map(self._as_dataset, (mention.row.group, *mention.row.labels)) if n and self._is_sure(n)]
         # A row may also name the data that its system was trained on, which the caption then does not.
-        captioned = [name for name in in_rows if key(name) in keys_in(site.scene.caption)]
+        captioned = [name for name in in_rows if key(name) in keys_in(mention.context.caption)]
         if captioned and not any(self._is_form_of(name, guessed) for name in in_rows):
             return self.catalogue.names["dataset"].usual(captioned[0])
         return guessed
@@ -125,32 +125,34 @@ class StatedNames:
         )
         return is_usual or not families_of(written).isdisjoint(families_of(metric))
 
-    def _metric(self, site: Site, guessed: str) -> str:
+    def _metric(self, mention: NumberMention, guessed: str) -> str:
         known = self.catalogue.names["metric"]
         is_no_metric = not _metrics_in(guessed) and not known.uses[guessed]
-        for text in (*reversed(site.lane.headers), *reversed(site.line.labels[1:])):
+        for text in (*reversed(mention.column.headers), *reversed(mention.row.labels[1:])):
             if written := _metrics_in(text):
                 is_plain = _metrics_in(guessed) and not _VAGUE.match(written[0])
                 if (is_plain or is_no_metric) and not any(self._is_word_for(word, guessed) for word in written):
                     return known.usual(tidy(text) if known.spellings(tidy(text)) else written[0])
                 return guessed
-        captioned = _metrics_in(site.scene.caption)
+        captioned = _metrics_in(mention.context.caption)
         return known.usual(captioned[0]) if is_no_metric and len(set(map(key, captioned))) == 1 else guessed
 
-    def __call__(self, site: Site, guessed: Triple) -> Triple:
-        if site.cell is None:
+    def __call__(self, mention: NumberMention, guessed: Triple) -> Triple:
+        if mention.cell is None:
             return guessed
-        return guessed[0], self._dataset(site, *guessed[1:]), self._metric(site, guessed[2])
+        return guessed[0], self._dataset(mention, *guessed[1:]), self._metric(mention, guessed[2])
 
-    def confirms(self, site: Site, triple: Triple) -> tuple[bool, bool]:
+    def confirms(self, mention: NumberMention, triple: Triple) -> tuple[bool, bool]:
         """Whether the number's own headers, or else its caption, state the dataset; and the same for the metric."""
-        if site.cell is None:
+        if mention.cell is None:
             return False, False
-        (_, dataset, metric), headers = triple, site.lane.headers
+        (_, dataset, metric), headers = triple, mention.column.headers
         headed = list(filter(None, map(self._as_dataset, headers)))
-        is_captioned = key(dataset) in keys_in(site.scene.caption) and self._is_sure(dataset)
-        is_headed = any(self._is_form_of(name, dataset) and self._may_be_dataset(site, name) for name in headed)
-        written = [word for header in headers for word in _metrics_in(header)] or _metrics_in(site.scene.caption)[:1]
+        is_captioned = key(dataset) in keys_in(mention.context.caption) and self._is_sure(dataset)
+        is_headed = any(self._is_form_of(name, dataset) and self._may_be_dataset(mention, name) for name in headed)
+        written = [word for header in headers for word in _metrics_in(header)] or _metrics_in(mention.context.caption)[
+            :1
+        ]
         is_header = is_name_like(metric) and metric in map(tidy, headers[-1:])
         return is_headed or is_captioned, is_header or any(self._is_word_for(word, metric) for word in written)
 
@@ -158,23 +160,27 @@ class StatedNames:
         """A header that the catalogue lacks is more often a subset, a statistic or a system than a new metric."""
         if self.catalogue.names["metric"].spellings(name) or _metrics_in(name) or _SUMMARY.fullmatch(name):
             return True
-        is_other = self.view.own.strength(name) or self.catalogue.names["dataset"].spellings(name)
+        is_other = self.analysis.own.strength(name) or self.catalogue.names["dataset"].spellings(name)
         return bool(_ACRONYM.fullmatch(name)) and not is_other
 
-    def contradicts(self, site: Site, triple: Triple) -> bool:
+    def contradicts(self, mention: NumberMention, triple: Triple) -> bool:
         """The names say test and the table says validation, or they say accuracy and its caption says errors."""
-        if site.cell is None:
+        if mention.cell is None:
             return False
-        names, header, caption = " ".join(triple[1:]), f"{site.lane.header} . {site.line.label}", site.scene.caption
+        names, header, caption = (
+            " ".join(triple[1:]),
+            f"{mention.column.header} . {mention.row.label}",
+            mention.context.caption,
+        )
         if _TEST.search(names) and _DEV.search(f"{header} . {caption}") and not _TEST.search(f"{header} . {caption}"):
             return True
         is_accuracy = "acc" in triple[2].lower() and not _metrics_in(header)
         return is_accuracy and "error" in caption.lower() and "acc" not in caption.lower()
 
-    def explains(self, site: Site, triple: Triple) -> bool:
+    def explains(self, mention: NumberMention, triple: Triple) -> bool:
         """Whether the names account for the innermost header, which may be a class, a subset or a cost instead."""
-        leaf = tidy(site.lane.leaf)
-        if site.cell is None or set(words(leaf)) <= _NEUTRAL.union(words(" ".join(triple))):
+        leaf = tidy(mention.column.leaf)
+        if mention.cell is None or set(words(leaf)) <= _NEUTRAL.union(words(" ".join(triple))):
             return bool(leaf)
         is_metric_alone = not METRIC_WORD.sub("", leaf).strip(" .") or not _metrics_in(leaf)
         return self._is_form_of(leaf, triple[1]) or (is_metric_alone and self._is_word_for(leaf, triple[2]))

@@ -1,4 +1,4 @@
-"""The sites of a table, whether its systems are rows or columns."""
+"""The mentions of a table, whether its systems are rows or columns."""
 
 import itertools
 import math
@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from sotakit.listing.grid import Value
-from sotakit.listing.mentions import Lane, Line, Scene, Site
+from sotakit.listing.mentions import NumberMention, ScoreColumn, SystemRow, TableContext
 from sotakit.listing.ownership import CITED, OURS, OwnNames, is_name_like
 from sotakit.names.catalogue.metrics import METRIC_WORD
 from sotakit.paper import Cell
@@ -70,37 +70,41 @@ def _metric_apart(header: str) -> list[str]:
     return [header]
 
 
-def _count_repeats(lanes: list[Lane]) -> None:
-    for before, lane in itertools.pairwise([Lane([]), *lanes]):
-        if not lane.headers or lane.headers == before.headers:
-            lane.after, lane.repeat = before.after or before.leaf, before.repeat + 1
+def _count_repeats(score_columns: list[ScoreColumn]) -> None:
+    for before, column in itertools.pairwise([ScoreColumn([]), *score_columns]):
+        if not column.headers or column.headers == before.headers:
+            column.after, column.repeat = before.after or before.leaf, before.repeat + 1
 
 
-def sites_of_table(values: list[Value], scene: Scene, corner: str, own: OwnNames) -> list[Site]:
-    scene.transposed = is_transposed(values, corner, own)
-    lines: dict[Hashable, Line] = {}
-    lanes: dict[tuple[tuple[int, ...], int], Lane] = {}
-    sites = []
+def mentions_of_table(values: list[Value], context: TableContext, corner: str, own: OwnNames) -> list[NumberMention]:
+    context.transposed = is_transposed(values, corner, own)
+    rows: dict[Hashable, SystemRow] = {}
+    score_columns: dict[tuple[tuple[int, ...], int], ScoreColumn] = {}
+    mentions = []
     for value in values:
         cell = value.cell
         row, column = (value.block, cell.row, len(value.beside) and value.beside[0].col), (value.block, cell.col)
-        line_key, lane_key = ((*column, value.group), row) if scene.transposed else (row, column)
-        systems, benchmarks = (value.above, value.beside) if scene.transposed else (value.beside, value.above)
-        if line_key not in lines:
-            line = lines[line_key] = Line([c.text[:200] for c in systems], value.group[:200])
-            line.segment = 0 if scene.transposed else value.segment
-            line.citations = list(dict.fromkeys(key for c in systems for key in c.citations))
-            line.cited = bool(line.citations) or bool(CITED.search(line.label))
-            line.ours = bool(OURS.search(line.label))
-            line.own_name = own.strength(line.label)
-        line = lines[line_key]
+        row_key, column_key = ((*column, value.group), row) if context.transposed else (row, column)
+        systems, benchmarks = (value.above, value.beside) if context.transposed else (value.beside, value.above)
+        if row_key not in rows:
+            system_row = rows[row_key] = SystemRow([c.text[:200] for c in systems], value.group[:200])
+            system_row.segment = 0 if context.transposed else value.segment
+            system_row.citations = list(dict.fromkeys(key for c in systems for key in c.citations))
+            system_row.cited = bool(system_row.citations) or bool(CITED.search(system_row.label))
+            system_row.ours = bool(OURS.search(system_row.label))
+            system_row.own_name = own.strength(system_row.label)
+        system_row = rows[row_key]
         for part, number in enumerate(value.numbers[:6]):
-            if (lane_key, part) not in lanes:
+            if (column_key, part) not in score_columns:
                 headers = _headers_for_part([c.text[:200] for c in benchmarks], part, len(value.numbers))
-                lanes[lane_key, part] = Lane([piece for header in headers for piece in _metric_apart(header)])
-            lane = lanes[lane_key, part]
-            lane.entries.append((line.labels[-1 if scene.transposed else 0] if line.labels else "", number))
-            line.size += 1
-            sites.append(Site(number, scene, line, lane, cell, part))
-    _count_repeats([lanes[place] for place in sorted(lanes)])
-    return sites
+                score_columns[column_key, part] = ScoreColumn(
+                    [piece for header in headers for piece in _metric_apart(header)]
+                )
+            score_column = score_columns[column_key, part]
+            score_column.entries.append(
+                (system_row.labels[-1 if context.transposed else 0] if system_row.labels else "", number)
+            )
+            system_row.size += 1
+            mentions.append(NumberMention(number, context, system_row, score_column, cell, part))
+    _count_repeats([score_columns[place] for place in sorted(score_columns)])
+    return mentions

@@ -5,19 +5,19 @@ from collections import Counter
 from functools import lru_cache
 from operator import add
 
-from sotakit.listing.analysis import View
-from sotakit.listing.mentions import Lane, Site, digits_of
+from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.mentions import NumberMention, ScoreColumn, digits_of
 from sotakit.names.catalogue.words import chunks, key, runs_of, tidy, words
 
 _ZONE_WEIGHTS = {"title": 8, "abstract": 3, "captions": 3, "labels": 3, "headings": 2}
-_LANE_SAMPLE = 60
+_COLUMN_SAMPLE = 60
 
 
-def topic_terms(view: View) -> dict[str, float]:
+def topic_terms(analysis: ListingAnalysis) -> dict[str, float]:
     """Words of the whole paper and word pairs of its front and its tables, with dampened counts."""
-    counts = Counter(view.words["body"])
+    counts = Counter(analysis.words["body"])
     for zone, weight in _ZONE_WEIGHTS.items():
-        single = view.words[zone]
+        single = analysis.words[zone]
         for term, count in Counter(single + list(map(add, single, single[1:]))).items():
             counts[term] += weight * count
     return {term: 1 + math.log(count) for term, count in counts.items() if count > 1 and not term.isdigit()}
@@ -36,8 +36,8 @@ def _header_terms(headers: tuple[str, ...], after: str, repeat: int) -> tuple[st
     return tuple(dict.fromkeys([*whole, *(term for header in headers for term in _short_keys(header))]))
 
 
-def header_terms(lane: Lane) -> tuple[str, ...]:
-    return _header_terms(tuple(lane.headers), lane.after, lane.repeat)
+def header_terms(column: ScoreColumn) -> tuple[str, ...]:
+    return _header_terms(tuple(column.headers), column.after, column.repeat)
 
 
 @lru_cache(maxsize=500)
@@ -45,23 +45,23 @@ def _keys_of_both(caption: str, group: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(_short_keys(caption[:300]) + _short_keys(group)))
 
 
-def context_terms(site: Site) -> tuple[str, ...]:
-    return _keys_of_both(site.scene.caption, site.line.group)
+def context_terms(mention: NumberMention) -> tuple[str, ...]:
+    return _keys_of_both(mention.context.caption, mention.row.group)
 
 
-def value_terms(lane: Lane, without: str = "") -> list[str]:
+def value_terms(column: ScoreColumn, without: str = "") -> list[str]:
     """A column's numbers. Baselines are quoted from paper to paper, so they give away the benchmark.
 
     The number being judged is left out: a new paper's own score is never known beforehand.
     """
-    found = (digits_of(number) for _, number in lane.entries[:_LANE_SAMPLE])
+    found = (digits_of(number) for _, number in column.entries[:_COLUMN_SAMPLE])
     return list(dict.fromkeys(digits for digits in found if len(digits) > 2 and digits != without))
 
 
-def baseline_terms(lane: Lane, without: str = "") -> list[str]:
+def baseline_terms(column: ScoreColumn, without: str = "") -> list[str]:
     """A column's numbers, each with the start of its system's name."""
     terms = []
-    for label, number in lane.entries[:_LANE_SAMPLE]:
+    for label, number in column.entries[:_COLUMN_SAMPLE]:
         digits = digits_of(number)
         if len(digits) > 1 and digits != without and (name := chunks(label)) and not name[0].isdigit():
             terms.append(f"{name[0][:4]}:{digits}")
@@ -74,10 +74,15 @@ def rated_terms(zone: str, text: str) -> tuple[str, ...]:
     return tuple(f"{zone}:{word}" for word in dict.fromkeys(words(text[:250])) if len(word) < 3 or not word.isdigit())
 
 
-def rated_zones(site: Site) -> dict[str, str]:
-    if site.cell is None:
-        before = " ".join(site.line.label.split()[-4:])
-        after = " ".join(site.lane.header.split()[:3])
-        return {"sentence": site.scene.caption, "before": before, "after": after, "place": site.scene.heading}
-    label = f"{site.line.label} {site.line.group}"
-    return {"caption": site.scene.caption, "label": label, "header": site.lane.header, "heading": site.scene.heading}
+def rated_zones(mention: NumberMention) -> dict[str, str]:
+    if mention.cell is None:
+        before = " ".join(mention.row.label.split()[-4:])
+        after = " ".join(mention.column.header.split()[:3])
+        return {"sentence": mention.context.caption, "before": before, "after": after, "place": mention.context.heading}
+    label = f"{mention.row.label} {mention.row.group}"
+    return {
+        "caption": mention.context.caption,
+        "label": label,
+        "header": mention.column.header,
+        "heading": mention.context.heading,
+    }

@@ -46,14 +46,14 @@ class Result:
     evidence: Evidence | None
     mentions: list[Span] = field(default_factory=list)
     wording: dict[str, str] = field(default_factory=dict)  # the paper's own words for task, dataset and metric
-    score_confidence: float | None = None  # the chance that a curator lists this number, under whatever names
+    score_confidence: float | None = None  # the probability that a curator lists this number, under whatever names
     claimed: dict[str, str | None] | None = None  # what an outside source said, before grounding and naming
     votes: int | None = None  # in an ensemble, how many runs give this result
     cites: list[Reference] = field(default_factory=list)  # the works that its row cites
     beside: str | None = None  # for a row of --all-rows, the id of the result whose column it shares
     usual_form: str | None = None  # as the benchmark's curators write the score, such as 0.934 or 93.4%
     support: float | None = None  # only in runs of format 1: from 0 to 1, how well the paper backs it
-    names_confidence: float | None = None  # the chance that a curator lists these names, with whatever score
+    names_confidence: float | None = None  # the probability that a curator lists these names, with whatever score
     subset: str | None = None
     split: str | None = None
     setting: str | None = None

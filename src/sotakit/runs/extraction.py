@@ -15,7 +15,7 @@ from sotakit.extractors.embedded import EmbeddedExtractor
 from sotakit.extractors.model import TablesModel
 from sotakit.llm.options import LLMOptions
 from sotakit.readers import PaperInput, digest
-from sotakit.runs.answering import Answerer, OnEveryCore
+from sotakit.runs.runner import ParallelRunner, Runner
 from sotakit.runs.shards import Shard
 from sotakit.runs.store import Run, has_paper
 from sotakit.runs.writer import RunWriter, writing
@@ -25,19 +25,19 @@ Progress = Callable[[int, int], None]  # papers done, and papers to do
 log = logging.getLogger("sotakit")
 
 
-def answerer_for(options: LLMOptions, tables: TablesModel, min_confidence: float, all_rows: bool = False) -> Answerer:
+def runner_for(options: LLMOptions, tables: TablesModel, min_confidence: float, all_rows: bool = False) -> Runner:
     if options.model is not None:
-        from sotakit.extractors.prompted.config import Method
+        from sotakit.extractors.prompted.config import PromptConfig
         from sotakit.runs.prompting import Prompted
 
-        return Prompted(Method.of(options, tables, min_confidence, all_rows))
+        return Prompted(PromptConfig.of(options, tables, min_confidence, all_rows))
     if options.changed:
         raise SotakitError(f"{options.changed[0]} is for extraction with an LLM. Add --model, or leave it out.")
-    return OnEveryCore(EmbeddedExtractor(tables, min_confidence, all_rows))
+    return ParallelRunner(EmbeddedExtractor(tables, min_confidence, all_rows))
 
 
-def _identity(answerer: Answerer, papers: list[PaperInput], shard: Shard | None) -> dict[str, Any]:
-    identity = answerer.identity()
+def _identity(runner: Runner, papers: list[PaperInput], shard: Shard | None) -> dict[str, Any]:
+    identity = runner.identity()
     if grobid := next((paper.grobid for paper in papers if paper.grobid), None):
         identity["settings"]["grobid"] = grobid
     if shard:
@@ -45,10 +45,10 @@ def _identity(answerer: Answerer, papers: list[PaperInput], shard: Shard | None)
     return identity
 
 
-def default_folder(inputs: Sequence[Path], papers: list[PaperInput], answerer: Answerer, shard: Shard | None) -> Path:
+def default_folder(inputs: Sequence[Path], papers: list[PaperInput], runner: Runner, shard: Shard | None) -> Path:
     """The same command always gets the same folder, so that it resumes."""
     paths = [os.path.abspath(path) for path in inputs]
-    tag = hashlib.sha256(ascii((sorted(paths), _identity(answerer, papers, shard))).encode()).hexdigest()[:8]
+    tag = hashlib.sha256(ascii((sorted(paths), _identity(runner, papers, shard))).encode()).hexdigest()[:8]
     return Path("runs") / f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', Path(paths[0]).name)[:40].strip('.-')}-{tag}"
 
 
@@ -101,7 +101,7 @@ def _plan(writer: RunWriter, papers: list[PaperInput], is_instalment: bool) -> l
 def extract_into(
     folder: Path,
     papers: list[PaperInput],
-    answerer: Answerer,
+    runner: Runner,
     *,
     jobs: Workers = None,
     overwrite: bool = False,
@@ -110,9 +110,9 @@ def extract_into(
     shard: Shard | None = None,
 ) -> Run:
     """`is_instalment` says that the run is given its papers a part at a time, so that other papers are no news."""
-    with writing(folder, _identity(answerer, papers, shard), overwrite=overwrite) as writer:
+    with writing(folder, _identity(runner, papers, shard), overwrite=overwrite) as writer:
         to_do = _plan(writer, [given for given in papers if not shard or shard.holds(given.id)], is_instalment)
-        with closing(answerer.answers(writer, to_do, jobs)) as answers:
+        with closing(runner.answers(writer, to_do, jobs)) as answers:
             for count, answer in enumerate(answers, 1):
                 writer.append(answer)
                 if progress:

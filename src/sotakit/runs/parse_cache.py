@@ -1,4 +1,4 @@
-"""Parses a paper for a run, or takes it from a shelf of parsed papers that several runs share."""
+"""Parses a paper for a run, or takes it from a cache of parsed papers that several runs share."""
 
 import gzip
 import hashlib
@@ -24,15 +24,15 @@ class Parsed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Shelved(PaperInput):
-    """A shelf is only a saving: whatever is missing from it, damaged or out of date is parsed again."""
+class CachedInput(PaperInput):
+    """The cache is only a saving: whatever is missing from it, damaged or out of date is parsed again."""
 
-    shelf: Path
+    parse_cache: Path
 
     @property
     def file(self) -> Path:
         name = hashlib.sha256(ascii((VERSION, self.id, os.path.abspath(self.path))).encode()).hexdigest()[:32]
-        return self.shelf / f"{name}.json.gz"
+        return self.parse_cache / f"{name}.json.gz"
 
 
 def _parse(given: PaperInput) -> Parsed:
@@ -44,14 +44,14 @@ def _parse(given: PaperInput) -> Parsed:
 
 
 def parsed(given: PaperInput) -> Parsed:
-    if not isinstance(given, Shelved):
+    if not isinstance(given, CachedInput):
         return _parse(given)
     with suppress(OSError, EOFError, ValueError, KeyError, TypeError, zlib.error, UnreadablePaper):
         paper, sha256, parts = json.loads(gzip.decompress(given.file.read_bytes()))
         if digest(given.path, parts) == sha256:
             return Parsed(Paper.from_dict(paper), sha256, parts)
     found = _parse(given)
-    given.shelf.mkdir(parents=True, exist_ok=True)
+    given.parse_cache.mkdir(parents=True, exist_ok=True)
     with replacing(given.file) as temporary:
         temporary.write_bytes(gzip.compress(json.dumps([found.paper.to_dict(), *found[1:]]).encode(), 1))
     return found

@@ -9,19 +9,19 @@ from typing import Any
 from sotakit.executors import in_order
 from sotakit.extractors.contexts import ContextDefinition, fit, load_context, select
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.config import Method, endpoint_of
+from sotakit.extractors.prompted.config import PromptConfig, endpoint_of
 from sotakit.extractors.prompted.plan import Plan, Question, request_for
 from sotakit.extractors.prompted.pool import Pool
-from sotakit.extractors.prompted.prompt_builder import Briefer
-from sotakit.extractors.prompted.served_model import Hosting
-from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer
+from sotakit.extractors.prompted.prompt_builder import PromptBuilder
+from sotakit.extractors.prompted.served_model import ServedModel
+from sotakit.extractors.prompted.tables.prompt_builder import TablesPromptBuilder
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import Preset, preset_for
 from sotakit.llm.tokens import Tokenizer
 from sotakit.paper import Answer
 from sotakit.readers import PaperInput, read_paper
-from sotakit.runs.answering import each_alone
 from sotakit.runs.parse_cache import parsed
+from sotakit.runs.runner import each_alone
 from sotakit.runs.table_prompting import divided
 
 _USUAL_PROMPT = 1000  # tokens beside the context
@@ -42,7 +42,7 @@ class _Showing:
         return shown | {"tokenizer": self.tokenizer.name, "warnings": selection.warnings, "error": None}
 
 
-def _hosting(options: LLMOptions) -> tuple[Preset, Hosting]:
+def _served_model(options: LLMOptions) -> tuple[Preset, ServedModel]:
     """A server is asked only if the user names one."""
     preset = preset_for(options.model) if options.model else Preset(name="any")
     endpoint, served = endpoint_of(options, preset), None
@@ -52,18 +52,18 @@ def _hosting(options: LLMOptions) -> tuple[Preset, Hosting]:
 
         with closing(Connection(endpoint)) as connection:
             served = probe(connection, preset, options.model or "")
-    return preset, Hosting.of(options, preset, endpoint, served)
+    return preset, ServedModel.of(options, preset, endpoint, served)
 
 
 def contexts_of(
     papers: list[PaperInput], options: LLMOptions, tables: TablesModel, jobs: int | None
 ) -> Iterator[dict[str, Any]]:
     definition = load_context(options.context)
-    preset, hosting = _hosting(options)
+    preset, served_model = _served_model(options)
     budgets = [options.context_tokens or definition.tokens]
-    if window := hosting.window:
+    if window := served_model.window:
         budgets.append(max(window - min(preset.reply_tokens, window // 4) - _USUAL_PROMPT, window // 4))
-    showing = _Showing(definition, min(filter(None, budgets), default=None), hosting.tokenizer, tables)
+    showing = _Showing(definition, min(filter(None, budgets), default=None), served_model.tokenizer, tables)
     nothing: dict[str, Any] = {"text": None, "tokens": 0, "truncated": False, "tokenizer": None, "warnings": []}
     outcomes = (
         {"paper": outcome.paper, **nothing, "error": outcome.error} if isinstance(outcome, Answer) else outcome
@@ -73,32 +73,34 @@ def contexts_of(
     return in_order((numbers[outcome["paper"]], outcome) for outcome in outcomes)
 
 
-def _planned(briefer: Briefer | TablesBriefer, given: PaperInput) -> tuple[str, Plan[Any] | None]:
+def _planned(builder: PromptBuilder | TablesPromptBuilder, given: PaperInput) -> tuple[str, Plan[Any] | None]:
     paper = parsed(given).paper
-    if isinstance(briefer, TablesBriefer):
-        return given.id, briefer.plan(paper, divided(briefer.method, paper, [])[0])
-    return given.id, briefer.brief(paper).plan
+    if isinstance(builder, TablesPromptBuilder):
+        return given.id, builder.plan(paper, divided(builder.config, paper, [])[0])
+    return given.id, builder.prepare(paper).plan
 
 
-def _request_keys(method: Method, plan: Plan[Any]) -> Iterator[tuple[Question[Any], str]]:
-    options = method.options
-    backend = method.preset.identity(method.endpoint and method.endpoint.url)
+def _request_keys(config: PromptConfig, plan: Plan[Any]) -> Iterator[tuple[Question[Any], str]]:
+    options = config.options
+    backend = config.preset.identity(config.endpoint and config.endpoint.url)
     for question in plan.questions:
         for sample in range(options.samples):
-            yield question, request_for(method, plan, question, sample).key(backend)
+            yield question, request_for(config, plan, question, sample).key(backend)
 
 
-def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: set[str] | None = None) -> dict[str, Any]:
+def dry_run(
+    papers: list[PaperInput], config: PromptConfig, jobs: int | None, sent: set[str] | None = None
+) -> dict[str, Any]:
     """Equal requests count once. `sent` carries them from one forecast to the next."""
     sent = set() if sent is None else sent
-    options, prices = method.options, method.preset.prices
-    hosting = Hosting.of(options, method.preset, method.endpoint, None)
-    pool = Pool.of(method.examples, "", None, jobs) if options.examples and method.examples else None
+    options, prices = config.options, config.preset.prices
+    served_model = ServedModel.of(options, config.preset, config.endpoint, None)
+    pool = Pool.of(config.examples, "", None, jobs) if options.examples and config.examples else None
     totals = dict.fromkeys(("prefiltered", "calls", "prompt_tokens", "usual_reply_tokens", "max_reply_tokens"), 0)
     failures: dict[str, str | None] = {}
     first: tuple[str, str] | None = None
-    briefer = (TablesBriefer if method.prompt.labels_tables else Briefer)(method, hosting, pool)
-    for outcome in each_alone(partial(_planned, briefer), papers, jobs):
+    builder = (TablesPromptBuilder if config.prompt.labels_tables else PromptBuilder)(config, served_model, pool)
+    for outcome in each_alone(partial(_planned, builder), papers, jobs):
         if isinstance(outcome, Answer):
             failures[outcome.paper] = outcome.error
             continue
@@ -107,7 +109,7 @@ def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: se
             totals["prefiltered"] += 1
             continue
         first = min(filter(None, (first, (paper, plan.questions[0].prompt))))
-        for question, key in _request_keys(method, plan):
+        for question, key in _request_keys(config, plan):
             if key not in sent:
                 sent.add(key)
                 totals["calls"] += 1
@@ -119,6 +121,6 @@ def dry_run(papers: list[PaperInput], method: Method, jobs: int | None, sent: se
         name: round(prices.cost(asked, totals[replies], batch=batch), 6) if prices else None
         for name, replies in (("cost", "usual_reply_tokens"), ("max_cost", "max_reply_tokens"))
     }
-    about = {"papers": len(papers), "tokenizer": hosting.tokenizer.name, "window": hosting.window}
+    about = {"papers": len(papers), "tokenizer": served_model.tokenizer.name, "window": served_model.window}
     paper_id, prompt = first or (None, None)
     return about | totals | costs | {"failed": failures, "paper": paper_id, "prompt": prompt}

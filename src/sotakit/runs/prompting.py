@@ -1,4 +1,4 @@
-"""Answers papers with an LLM: worker processes read and brief them while threads wait for the replies."""
+"""Answers papers with an LLM: worker processes read and prepare them while threads wait for the replies."""
 
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -11,85 +11,85 @@ from sotakit.executors import Workers, overlapped
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.grounding import claimed_by
 from sotakit.extractors.prompted.aggregate import results_of, vote
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.conversation import Conversation
-from sotakit.extractors.prompted.prompt_builder import Brief, Briefer
-from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer
+from sotakit.extractors.prompted.prompt_builder import PreparedPaper, PromptBuilder
+from sotakit.extractors.prompted.tables.prompt_builder import TablesPromptBuilder
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
 from sotakit.paper import Answer
 from sotakit.readers import PaperInput
-from sotakit.runs.answering import alone, each_alone, read_into
-from sotakit.runs.table_prompting import TablesBrief, tables_answer, tables_brief
+from sotakit.runs.runner import alone, each_alone, read_into
+from sotakit.runs.table_prompting import PreparedTables, prepare_tables, tables_answer
 from sotakit.runs.writer import RunWriter
 from sotakit.tables.renaming import with_claimed_names, with_users_names
 
 
 @dataclass(frozen=True, slots=True)
-class _Briefed:
+class _Work:
     given: PaperInput
     source: dict[str, Any]
-    brief: Brief
+    prepared: PreparedPaper
 
 
-def _briefed(briefer: Briefer, folder: Path, given: PaperInput) -> _Briefed:
-    paper, source = read_into(folder, given, briefer.method.tables)
-    return _Briefed(given, source, briefer.brief(paper))
+def _prepare(builder: PromptBuilder, folder: Path, given: PaperInput) -> _Work:
+    paper, source = read_into(folder, given, builder.config.tables)
+    return _Work(given, source, builder.prepare(paper))
 
 
-def _ask(briefer: Briefer, client: Client, briefed: _Briefed) -> Answer:
-    brief, method = briefed.brief, briefer.method
-    answer = Answer(brief.paper.id, "unanswerable", None, list(brief.paper.warnings), [], briefed.source, [])
-    if brief.plan is None:
+def _ask(builder: PromptBuilder, client: Client, work: _Work) -> Answer:
+    prepared, config = work.prepared, builder.config
+    answer = Answer(prepared.paper.id, "unanswerable", None, list(prepared.paper.warnings), [], work.source, [])
+    if prepared.plan is None:
         answer.warnings.append("the prefilter found no sign of results, so the model was not asked")
         return answer
     try:
-        hearing = Conversation(briefer, client, brief).hear(brief.plan)
+        replies = Conversation(builder, client, prepared).ask(prepared.plan)
     except Pending as waiting:
-        return Answer(answer.paper, "pending", str(waiting), source=briefed.source)
-    answer.warnings[:0] = hearing.warnings
-    if claims := vote(hearing.samples, method.tables.namer, answer.warnings):
-        grounder = method.tables.grounder(brief.paper, brief.chances)
-        paper, benchmarks, claimed = brief.paper, method.tables.benchmarks, results_of(claims, hearing, grounder)
-        for labelled in method.tables.label(paper, answer.warnings) if method.uses_labeller else ():
+        return Answer(answer.paper, "pending", str(waiting), source=work.source)
+    answer.warnings[:0] = replies.warnings
+    if claims := vote(replies.samples, config.tables.namer, answer.warnings):
+        grounder = config.tables.grounder(prepared.paper, prepared.probabilities)
+        paper, benchmarks, claimed = prepared.paper, config.tables.benchmarks, results_of(claims, replies, grounder)
+        for labelled in config.tables.label(paper, answer.warnings) if config.uses_labeller else ():
             answer.tables.append(with_users_names(paper, with_claimed_names(paper, labelled, claimed), benchmarks))
         answer.results = assemble(
-            paper, answer.tables, claimed, all_rows=method.all_rows,
-            benchmarks=benchmarks, min_confidence=method.min_confidence, warnings=answer.warnings,
+            paper, answer.tables, claimed, all_rows=config.all_rows,
+            benchmarks=benchmarks, min_confidence=config.min_confidence, warnings=answer.warnings,
         )  # fmt: skip
         answer.status = "results" if answer.results else "unanswerable"
         answer.claims = [claimed_by(claim) for claim in claims]
     return answer
 
 
-def _answer(ask: Callable[[Any], Answer], briefed: _Briefed | TablesBrief | Answer) -> Answer:
-    return briefed if isinstance(briefed, Answer) else alone(briefed.given, partial(ask, briefed))
+def _answer(ask: Callable[[Any], Answer], work: _Work | PreparedTables | Answer) -> Answer:
+    return work if isinstance(work, Answer) else alone(work.given, partial(ask, work))
 
 
 def _halves(
-    briefer: Briefer, client: Client, folder: Path
+    builder: PromptBuilder, client: Client, folder: Path
 ) -> tuple[Callable[[PaperInput], Any], Callable[..., Answer]]:
     """What a worker process does with a paper, and what a thread then does with that."""
-    if briefer.method.prompt.labels_tables:
-        of_tables = TablesBriefer(briefer.method, briefer.hosting, briefer.pool)
-        return partial(tables_brief, of_tables, folder), partial(tables_answer, of_tables, client)
-    return partial(_briefed, briefer, folder), partial(_ask, briefer, client)
+    if builder.config.prompt.labels_tables:
+        of_tables = TablesPromptBuilder(builder.config, builder.served_model, builder.pool)
+        return partial(prepare_tables, of_tables, folder), partial(tables_answer, of_tables, client)
+    return partial(_prepare, builder, folder), partial(_ask, builder, client)
 
 
 @dataclass(frozen=True, slots=True)
 class Prompted:
-    method: Method
+    config: PromptConfig
 
     def identity(self) -> dict[str, Any]:
-        return self.method.identity()
+        return self.config.identity()
 
     def answers(self, writer: RunWriter, papers: list[PaperInput], jobs: Workers) -> Generator[Answer, None, None]:
-        if not papers and not self.method.options.uses_files:  # files are written and checked all the same
+        if not papers and not self.config.options.uses_files:  # files are written and checked all the same
             return
         from sotakit.runs.session import session
 
-        with session(self.method, writer, jobs) as (briefer, client):
-            _ = self.method.tables.bundle  # loaded once, before the workers fork and the threads start
-            brief, ask = _halves(briefer, client, writer.folder.absolute())
-            with closing(each_alone(brief, papers, jobs)) as briefs:
-                yield from overlapped(partial(_answer, ask), briefs, briefer.hosting.concurrency)
+        with session(self.config, writer, jobs) as (builder, client):
+            _ = self.config.tables.bundle  # loaded once, before the workers fork and the threads start
+            prepare, ask = _halves(builder, client, writer.folder.absolute())
+            with closing(each_alone(prepare, papers, jobs)) as to_ask:
+                yield from overlapped(partial(_answer, ask), to_ask, builder.served_model.concurrency)

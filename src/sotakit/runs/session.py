@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sotakit.errors import SotakitError
 from sotakit.executors import Workers
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.pool import Pool
-from sotakit.extractors.prompted.prompt_builder import Briefer
-from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.prompt_builder import PromptBuilder
+from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.llm.backends import open_backend
 from sotakit.llm.batch import open_batches
 from sotakit.llm.cache import Cache, default_path
@@ -25,8 +25,8 @@ from sotakit.runs.writer import RunWriter
 log = logging.getLogger("sotakit")
 
 
-def _note_hosting(writer: RunWriter, hosting: Hosting, has_open_batches: bool) -> None:
-    now = {"model": hosting.name, "window": hosting.window, "tokenizer": hosting.tokenizer.name}
+def _note_served_model(writer: RunWriter, served_model: ServedModel, has_open_batches: bool) -> None:
+    now = {"model": served_model.name, "window": served_model.window, "tokenizer": served_model.tokenizer.name}
     before = writer.info.get("served", now)
     if before != now:
         change = f"{writer.folder}: the run began with {before}, and now has {now}"
@@ -44,16 +44,16 @@ def _cache_path(options: LLMOptions, folder: Path) -> Path:
 
 
 @contextmanager
-def session(method: Method, writer: RunWriter, jobs: Workers) -> Iterator[tuple[Briefer, Client]]:
-    options, folder = method.options, writer.folder
+def session(config: PromptConfig, writer: RunWriter, jobs: Workers) -> Iterator[tuple[PromptBuilder, Client]]:
+    options, folder = config.options, writer.folder
     has_open_batches = any(open_batches(folder / BATCHES).values())
     if has_open_batches and not options.batch:
         raise SotakitError(f"{folder}: has a batch to collect, which would be paid for twice. Add --batch.")
     with ExitStack() as stack:
-        backend, served = open_backend(options, method.preset, method.endpoint, stack, folder / BATCHES)
+        backend, served = open_backend(options, config.preset, config.endpoint, stack, folder / BATCHES)
         deferred = backend if isinstance(backend, Deferred) else None
-        hosting = Hosting.of(options, method.preset, method.endpoint, served)
-        _note_hosting(writer, hosting, bool(deferred and deferred.awaited()))
+        served_model = ServedModel.of(options, config.preset, config.endpoint, served)
+        _note_served_model(writer, served_model, bool(deferred and deferred.awaited()))
         cache = stack.enter_context(closing(Cache(_cache_path(options, folder))))
         calls = stack.enter_context(closing(CallLog(folder)))
         stack.callback(lambda: writer.info["usage"].update(calls.usage))
@@ -61,11 +61,14 @@ def session(method: Method, writer: RunWriter, jobs: Workers) -> Iterator[tuple[
         if deferred:
             deferred.collect()
         pool = None
-        if options.examples and method.examples:
-            pool = Pool.of(method.examples, str(method.examples_fingerprint), cache, jobs)
+        if options.examples and config.examples:
+            pool = Pool.of(config.examples, str(config.examples_fingerprint), cache, jobs)
         committed = deferred.awaited() if deferred else {}
         allowance = Allowance(options.max_cost, (calls.usage["cost"] or 0) + sum(committed.values()))
-        tariff = Tariff(method.preset.prices, options.is_batched)
-        yield Briefer(method, hosting, pool), Client(backend, cache, tariff, allowance, calls.record, committed)
+        tariff = Tariff(config.preset.prices, options.is_batched)
+        yield (
+            PromptBuilder(config, served_model, pool),
+            Client(backend, cache, tariff, allowance, calls.record, committed),
+        )
         if deferred:
             deferred.submit()

@@ -7,24 +7,24 @@ from typing import Any
 
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.embedded import weighed_tuples
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.hints import has_sign_of_results
 from sotakit.extractors.prompted.tables.aggregate import labelled_tables
 from sotakit.extractors.prompted.tables.conversation import TablesConversation
-from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, TablesPlan, worth_asking
+from sotakit.extractors.prompted.tables.prompt_builder import TablesPlan, TablesPromptBuilder, worth_asking
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
 from sotakit.paper import Answer, Paper, Result
 from sotakit.paper.result_table import ResultTable
 from sotakit.readers import PaperInput
-from sotakit.runs.answering import read_into
+from sotakit.runs.runner import read_into
 from sotakit.tables.renaming import with_users_names
 
 _CLAIMED = ("task", "dataset", "metric", "score", "model")
 
 
 @dataclass(frozen=True, slots=True)
-class TablesBrief:
+class PreparedTables:
     """What a worker process hands over."""
 
     given: PaperInput
@@ -42,13 +42,13 @@ def _certainty(table: ResultTable) -> float:
     return fmean(table.probabilities.values()) if table.probabilities else 0.5
 
 
-def divided(method: Method, paper: Paper, warnings: list[str]) -> tuple[list[int], list[ResultTable]]:
+def divided(config: PromptConfig, paper: Paper, warnings: list[str]) -> tuple[list[int], list[ResultTable]]:
     """The tables to ask the LLM about, and the labels of those that it is spared."""
-    tables = method.tables
-    if method.options.prefilter and not has_sign_of_results(tables.rank(paper), tables.bundle.forests):
+    tables = config.tables
+    if config.options.prefilter and not has_sign_of_results(tables.rank(paper), tables.bundle.forests):
         warnings.append("the prefilter found no sign of results, so the model was not asked")
         return [], []
-    asked, bar = worth_asking(paper), method.options.ask_below
+    asked, bar = worth_asking(paper), config.options.ask_below
     if bar is None:
         return asked, []
     embedded = tables.label(paper, warnings)
@@ -56,34 +56,34 @@ def divided(method: Method, paper: Paper, warnings: list[str]) -> tuple[list[int
     return sorted(set(asked) - {table.table for table in settled}), settled
 
 
-def tables_brief(briefer: TablesBriefer, folder: Path, given: PaperInput) -> TablesBrief:
-    method = briefer.method
-    paper, source = read_into(folder, given, method.tables)
+def prepare_tables(builder: TablesPromptBuilder, folder: Path, given: PaperInput) -> PreparedTables:
+    config = builder.config
+    paper, source = read_into(folder, given, config.tables)
     warnings = list(paper.warnings)
-    asked, settled = divided(method, paper, warnings)
-    plan = briefer.plan(paper, asked)
-    weighed = weighed_tuples(method.tables, paper, warnings)
-    return TablesBrief(given, source, paper, asked, settled, plan, weighed, warnings)
+    asked, settled = divided(config, paper, warnings)
+    plan = builder.plan(paper, asked)
+    weighed = weighed_tuples(config.tables, paper, warnings)
+    return PreparedTables(given, source, paper, asked, settled, plan, weighed, warnings)
 
 
-def tables_answer(briefer: TablesBriefer, client: Client, brief: TablesBrief) -> Answer:
-    paper, warnings, tables = brief.paper, list(brief.warnings), brief.settled
-    method, benchmarks = briefer.method, briefer.method.tables.benchmarks
-    if brief.plan:
+def tables_answer(builder: TablesPromptBuilder, client: Client, prepared: PreparedTables) -> Answer:
+    paper, warnings, tables = prepared.paper, list(prepared.warnings), prepared.settled
+    config, benchmarks = builder.config, builder.config.tables.benchmarks
+    if prepared.plan:
         try:
-            hearing = TablesConversation(briefer, client, paper, brief.asked, brief.plan.frame).hear(brief.plan)
+            replies = TablesConversation(builder, client, paper, prepared.asked, prepared.plan.frame).ask(prepared.plan)
         except Pending as waiting:
-            return Answer(paper.id, "pending", str(waiting), source=brief.source)
-        warnings[:0] = hearing.warnings
-        labelled = labelled_tables(paper, hearing.samples, benchmarks, warnings)
+            return Answer(paper.id, "pending", str(waiting), source=prepared.source)
+        warnings[:0] = replies.warnings
+        labelled = labelled_tables(paper, replies.samples, benchmarks, warnings)
         labelled = [with_users_names(paper, table, benchmarks) for table in labelled]
         tables = sorted(tables + labelled, key=lambda table: table.table)
     results = assemble(
-        paper, tables, brief.weighed, all_rows=method.all_rows,
-        benchmarks=benchmarks, min_confidence=method.min_confidence, warnings=warnings,
+        paper, tables, prepared.weighed, all_rows=config.all_rows,
+        benchmarks=benchmarks, min_confidence=config.min_confidence, warnings=warnings,
     )  # fmt: skip
     headline = (r for r in results if r.likely and r.table_kind == "main" and r.role == "main")
     claims = [{name: getattr(result, name) for name in _CLAIMED} for result in headline]
     return Answer(
-        paper.id, "results" if results else "unanswerable", None, warnings, results, brief.source, claims, tables
+        paper.id, "results" if results else "unanswerable", None, warnings, results, prepared.source, claims, tables
     )

@@ -11,7 +11,7 @@ from sotakit.paper import Answer
 from sotakit.paper.entity import Entity, TaggedText
 from sotakit.readers import PaperInput, discover, limits, read_paper
 from sotakit.readers.tagged import files_under, is_tagged_file, read_decoded, texts_in
-from sotakit.runs.answering import alone, died
+from sotakit.runs.runner import alone, died
 from sotakit.taggers.entities import regions
 from sotakit.taggers.entities.bundle import EntityModel
 
@@ -65,4 +65,4 @@ def with_llm(items: list[Item], options: LLMOptions, template: Path | None) -> I
     from sotakit.extractors.prompted.entities import prompted_tagger
 
     with prompted_tagger(options, template) as tagger:
-        yield from in_order(overlapped(partial(_tagged, tagger), enumerate(items), tagger.hosting.concurrency))
+        yield from in_order(overlapped(partial(_tagged, tagger), enumerate(items), tagger.served_model.concurrency))

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from sotakit.listing.mentions import Site, digits_of
+from sotakit.listing.mentions import NumberMention, digits_of
 from sotakit.names.catalogue import Triple
 from sotakit.names.catalogue.words import chunks, keys_in
 from sotakit.paper.numbers import first_value
@@ -19,8 +19,8 @@ _FORM = re.compile(r"[\d.]+(?:([%M])|( ?± ?)[\d.]+)")
 class Gold:
     triples: list[Triple]
     scores: list[tuple[Triple, float]]
-    at: dict[Site, list[Triple]] = field(default_factory=dict)  # every plausible place of each score
-    best: dict[Site, list[Triple]] = field(default_factory=dict)  # the likeliest place of each
+    at: dict[NumberMention, list[Triple]] = field(default_factory=dict)  # every plausible place of each score
+    best: dict[NumberMention, list[Triple]] = field(default_factory=dict)  # the likeliest place of each
     forms: list[tuple[Triple, str]] = field(default_factory=list)  # what is written after each score
 
     def lists(self, triple: Triple, value: float) -> bool:
@@ -36,48 +36,48 @@ def _form_of(score: str) -> str:
     return (match[1] or match[2]) if match else ""
 
 
-def _names_near(site: Site, triple: Triple) -> float:
+def _names_near(mention: NumberMention, triple: Triple) -> float:
     """Up to 1.5 each for the dataset and the metric, by how much of the name stands beside the number."""
-    beside = keys_in(f"{site.lane.header} . {site.line.label} . {site.line.group}", 3)
-    captioned = keys_in(site.scene.caption[:300], 3)
+    beside = keys_in(f"{mention.column.header} . {mention.row.label} . {mention.row.group}", 3)
+    captioned = keys_in(mention.context.caption[:300], 3)
     found = ([1.5 if part in beside else float(part in captioned) for part in chunks(name)] for name in triple[1:])
     return sum((max(parts) + sum(parts) / len(parts)) / 2 for parts in found if parts)
 
 
-def align(entries: list[Entry], sites: list[Site]) -> Gold:
+def align(entries: list[Entry], mentions: list[NumberMention]) -> Gold:
     gold = Gold(list(dict.fromkeys(entry[:3] for entry in entries)), [])
-    by_digits: dict[str, list[Site]] = defaultdict(list)
-    for site in sites:
-        by_digits[digits_of(site.number)].append(site)
-    matches: list[tuple[Triple, str, list[Site]]] = []
+    by_digits: dict[str, list[NumberMention]] = defaultdict(list)
+    for mention in mentions:
+        by_digits[digits_of(mention.number)].append(mention)
+    matches: list[tuple[Triple, str, list[NumberMention]]] = []
     for entry in entries:
         if number := first_value(entry.score):
             gold.scores.append((entry[:3], number.value))
             gold.forms.append((entry[:3], _form_of(entry.score)))
             near = by_digits[digits_of(number)]
-            found = [site for site in near if site.number.value == number.value]
-            found = found or [site for site in near if _equal(number.value, site.number.value)]
+            found = [mention for mention in near if mention.number.value == number.value]
+            found = found or [mention for mention in near if _equal(number.value, mention.number.value)]
             matches.append((entry[:3], digits_of(number), found))
-    support = Counter(line for line, _ in {(site.line, digits) for _, digits, found in matches for site in found})
+    support = Counter(row for row, _ in {(mention.row, digits) for _, digits, found in matches for mention in found})
 
     # Where most of a paper's gold is nowhere to be found, the few matches are mostly by chance.
     long_ones = [bool(found) for _, digits, found in matches if len(digits) > 2]
     doubt = 0.0 if sum(long_ones) >= 0.7 * len(long_ones) else 1.5
 
-    def plausibility(site: Site, triple: Triple) -> float:
-        line = site.line
-        signs = 1.5 * line.is_own + bool(site.cell and site.cell.bold) - (line.cited and not line.is_own)
-        return signs + min(support[line] - 1, 3) + 0.5 * bool(site.cell) + _names_near(site, triple)
+    def plausibility(mention: NumberMention, triple: Triple) -> float:
+        row = mention.row
+        signs = 1.5 * row.is_own + bool(mention.cell and mention.cell.bold) - (row.cited and not row.is_own)
+        return signs + min(support[row] - 1, 3) + 0.5 * bool(mention.cell) + _names_near(mention, triple)
 
     for triple, digits, found in matches:
         # Short numbers match by chance, so they need more signs of being the paper's own.
         needed = {0: 4.5, 1: 4.0, 2: 2.5, 3: 1.0}.get(len(digits), -0.5) + doubt
-        rated = {site: rating for site in found if (rating := plausibility(site, triple)) >= needed}
+        rated = {mention: rating for mention in found if (rating := plausibility(mention, triple)) >= needed}
         if rated:
             best = max(rated, key=rated.__getitem__)
             gold.best.setdefault(best, []).append(triple)
-            for site, rating in rated.items():
-                is_quote = site.cell is None and len(digits) > 2
+            for mention, rating in rated.items():
+                is_quote = mention.cell is None and len(digits) > 2
                 if is_quote or rating >= rated[best] - (1.4 if len(digits) < 4 else 3):
-                    gold.at.setdefault(site, []).append(triple)
+                    gold.at.setdefault(mention, []).append(triple)
     return gold

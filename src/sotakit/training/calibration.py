@@ -8,7 +8,7 @@ from scipy.optimize import isotonic_regression
 from sotakit.extractors.decisions import choose
 from sotakit.listing.bundle import Calibration
 from sotakit.listing.forest import Forest
-from sotakit.training.cross_fitting import Pupil
+from sotakit.training.cross_fitting import TrainingPaper
 
 _BINS = 14
 _PRIOR_ANSWERS = 30  # a thin bin leans towards the model's own output
@@ -27,14 +27,18 @@ def fit_calibration(outcomes: list[tuple[float, bool]]) -> Calibration:
     return Calibration([0, *centres.round(4).tolist()], [0, *observed.round(4).tolist()])
 
 
-def calibrate(pupils: Iterable[Pupil], half_forests: tuple[Mapping[str, Forest], ...]) -> dict[str, Calibration]:
+def calibrate(
+    papers: Iterable[TrainingPaper], half_forests: tuple[Mapping[str, Forest], ...]
+) -> dict[str, Calibration]:
     outcomes: dict[str, list[tuple[float, bool]]] = {"tuple": [], "number": [], "benchmark": []}
-    for pupil in pupils:
-        gold = pupil.gold
-        choice = choose(pupil.ranking, half_forests[pupil.half])
+    for paper in papers:
+        gold = paper.gold
+        choice = choose(paper.ranking, half_forests[paper.half])
         for candidate in choice.scored:
-            is_listed = gold.lists(candidate.triple, candidate.site.number.value)
-            outcomes["tuple"].append((candidate.listed, is_listed))
-            outcomes["number"].append((candidate.number_listed, candidate.site in gold.at))
-        outcomes["benchmark"] += [(chance, triple in gold.triples) for triple, chance in choice.listed.items()]
+            is_listed = gold.lists(candidate.triple, candidate.mention.number.value)
+            outcomes["tuple"].append((candidate.p_tuple, is_listed))
+            outcomes["number"].append((candidate.p_score, candidate.mention in gold.at))
+        outcomes["benchmark"] += [
+            (probability, triple in gold.triples) for triple, probability in choice.p_benchmark.items()
+        ]
     return {name: fit_calibration(found) for name, found in outcomes.items()}

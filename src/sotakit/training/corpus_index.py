@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sotakit.listing.analysis import View
-from sotakit.listing.corpus_index import Indexes, Memory
+from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.corpus_index import CorpusIndex, Indexes
 from sotakit.listing.term_index import Floats, Ints, TermIndex, hashed
 from sotakit.listing.terms import (
     baseline_terms,
@@ -30,7 +30,7 @@ _HIDDEN_SHARE = 0.08  # of dataset families, and again of single datasets
 
 
 @dataclass(slots=True)
-class Sighting:
+class GoldCell:
     """The surroundings of one gold score in a table."""
 
     triple: Triple
@@ -42,7 +42,7 @@ class Sighting:
 
 
 @dataclass(slots=True)
-class Lesson:
+class PaperStats:
     """What one paper contributes."""
 
     triples: list[Triple]
@@ -50,7 +50,7 @@ class Lesson:
     topic_terms: Ints
     topic_weights: Floats
     mentioned: list[str]
-    sightings: list[Sighting]
+    gold_cells: list[GoldCell]
     word_shares: dict[str, float]  # for each word beside a number: the share of those numbers that are gold
     forms: list[tuple[Triple, str]]
     habits: dict[Triple, tuple[float, float, float]]
@@ -67,11 +67,11 @@ def name_terms(triples: Iterable[Triple]) -> dict[str, set[str]]:
     return dict(terms)
 
 
-def _word_shares(view: View, gold: Gold) -> dict[str, float]:
+def _word_shares(analysis: ListingAnalysis, gold: Gold) -> dict[str, float]:
     texts: dict[tuple[str, str], bool] = {}
-    for site in view.sites if gold.at else ():
-        for text in rated_zones(site).items():
-            texts[text] = texts.get(text, False) or site in gold.at
+    for mention in analysis.mentions if gold.at else ():
+        for text in rated_zones(mention).items():
+            texts[text] = texts.get(text, False) or mention in gold.at
     seen: Counter[str] = Counter()
     listed: Counter[str] = Counter()
     for text, is_gold in texts.items():
@@ -86,38 +86,40 @@ def _habits(gold: Gold) -> dict[Triple, tuple[float, float, float]]:
     return {triple: (math.log(n), found[triple] / n, math.log(counts.total())) for triple, n in counts.items()}
 
 
-def lesson_of(view: View, gold: Gold, all_names: dict[str, set[str]]) -> Lesson:
-    topics = topic_terms(view)
-    present = (view.keys["body"].keys() | view.keys["labels"].keys() | view.keys["captions"].keys()) & all_names.keys()
-    sightings = [
-        Sighting(
+def stats_of(analysis: ListingAnalysis, gold: Gold, all_names: dict[str, set[str]]) -> PaperStats:
+    topics = topic_terms(analysis)
+    present = (
+        analysis.keys["body"].keys() | analysis.keys["labels"].keys() | analysis.keys["captions"].keys()
+    ) & all_names.keys()
+    gold_cells = [
+        GoldCell(
             triple,
-            [tidy(header) for header in site.lane.headers],
-            header_terms(site.lane),
-            context_terms(site),
-            value_terms(site.lane),
-            baseline_terms(site.lane),
+            [tidy(header) for header in mention.column.headers],
+            header_terms(mention.column),
+            context_terms(mention),
+            value_terms(mention.column),
+            baseline_terms(mention.column),
         )
-        for site, triples in gold.best.items()
-        if site.cell
+        for mention, triples in gold.best.items()
+        if mention.cell
         for triple in triples
     ]
     mentioned = sorted(term for name in present for term in all_names[name])
     weights = np.fromiter(topics.values(), np.float32)
-    shares, forms = _word_shares(view, gold), list(dict.fromkeys(gold.forms))
-    return Lesson(
-        gold.triples, gold.scores, hashed(topics), weights, mentioned, sightings, shares, forms, _habits(gold)
+    shares, forms = _word_shares(analysis, gold), list(dict.fromkeys(gold.forms))
+    return PaperStats(
+        gold.triples, gold.scores, hashed(topics), weights, mentioned, gold_cells, shares, forms, _habits(gold)
     )
 
 
-def _aliases(lessons: Sequence[Lesson], field: Field) -> dict[str, list[str]]:
+def _aliases(papers: Sequence[PaperStats], field: Field) -> dict[str, list[str]]:
     """Headers that, in two papers or more, stood over this name's scores and mostly over no other's."""
     place = FIELDS.index(field)
     together: Counter[tuple[str, str]] = Counter()
     alone: Counter[str] = Counter()
     spelling: dict[str, str] = {}
-    for lesson in lessons:
-        pairs = [(seen.triple[place], text) for seen in lesson.sightings for text in seen.wordings if len(text) < 40]
+    for paper in papers:
+        pairs = [(seen.triple[place], text) for seen in paper.gold_cells for text in seen.wordings if len(text) < 40]
         spelling |= {key(text): text for _, text in pairs}
         together.update({(name, key(text)) for name, text in pairs})
         alone.update({key(text) for _, text in pairs})
@@ -128,59 +130,59 @@ def _aliases(lessons: Sequence[Lesson], field: Field) -> dict[str, list[str]]:
     return dict(aliases)
 
 
-def _benchmark(triple: Triple, lessons: list[Lesson]) -> Benchmark:
-    scores = sorted(score for lesson in lessons for names, score in lesson.scores if names == triple)
+def _benchmark(triple: Triple, papers: list[PaperStats]) -> Benchmark:
+    scores = sorted(score for paper in papers for names, score in paper.scores if names == triple)
     tenth = len(scores) // 10
     usual = (scores[tenth], scores[len(scores) // 2], scores[-1 - tenth]) if scores else None
-    forms = Counter(["", *(form for lesson in lessons for names, form in lesson.forms if names == triple)])
+    forms = Counter(["", *(form for paper in papers for names, form in paper.forms if names == triple)])
     forms[""] -= 1  # it stays first, and so wins a tie
-    repeats, found, company = np.mean([lesson.habits[triple] for lesson in lessons], 0).round(1).tolist()
-    return Benchmark(*triple, len(lessons), usual, max(forms, key=forms.__getitem__), (repeats, found, company))
+    repeats, found, company = np.mean([paper.habits[triple] for paper in papers], 0).round(1).tolist()
+    return Benchmark(*triple, len(papers), usual, max(forms, key=forms.__getitem__), (repeats, found, company))
 
 
-def _catalogue(lessons: Sequence[Lesson]) -> Catalogue:
-    listed_for: dict[Triple, list[Lesson]] = defaultdict(list)
-    for lesson in lessons:
-        for triple in lesson.triples:
-            listed_for[triple].append(lesson)
+def _catalogue(papers: Sequence[PaperStats]) -> Catalogue:
+    listed_for: dict[Triple, list[PaperStats]] = defaultdict(list)
+    for paper in papers:
+        for triple in paper.triples:
+            listed_for[triple].append(paper)
     benchmarks = [_benchmark(triple, listed_for[triple]) for triple in sorted(listed_for)]
-    return Catalogue(benchmarks, {field: _aliases(lessons, field) for field in FIELDS[1:]})
+    return Catalogue(benchmarks, {field: _aliases(papers, field) for field in FIELDS[1:]})
 
 
-def _topics(lessons: Sequence[Lesson]) -> tuple[TermIndex, TermIndex]:
-    terms, counts = np.unique(np.concatenate([lesson.topic_terms for lesson in lessons]), return_counts=True)
-    common = counts >= min(3, len(lessons))
-    weights = np.log((len(lessons) + 1) / counts[common]).round(1)
+def _topics(papers: Sequence[PaperStats]) -> tuple[TermIndex, TermIndex]:
+    terms, counts = np.unique(np.concatenate([paper.topic_terms for paper in papers]), return_counts=True)
+    common = counts >= min(3, len(papers))
+    weights = np.log((len(papers) + 1) / counts[common]).round(1)
     rarity = TermIndex.from_entries(terms[common], np.zeros(len(weights), int), weights, 1)
     kept_terms, kept_weights = [], []
-    for lesson in lessons:
-        vector = lesson.topic_weights * rarity.lookup(lesson.topic_terms, 0)
+    for paper in papers:
+        vector = paper.topic_weights * rarity.lookup(paper.topic_terms, 0)
         best = np.argsort(-vector, kind="stable")[:_TERMS_PER_PAPER]
         best = best[vector[best] > 0]
-        kept_terms.append(lesson.topic_terms[best])
+        kept_terms.append(paper.topic_terms[best])
         kept_weights.append(np.round(vector[best] / (np.linalg.norm(vector[best]) + 1e-9) * 128) / 128)
-    rows = np.repeat(np.arange(len(lessons)), [len(kept) for kept in kept_terms])
-    return rarity, TermIndex.from_entries(np.concatenate(kept_terms), rows, np.concatenate(kept_weights), len(lessons))
+    rows = np.repeat(np.arange(len(papers)), [len(kept) for kept in kept_terms])
+    return rarity, TermIndex.from_entries(np.concatenate(kept_terms), rows, np.concatenate(kept_weights), len(papers))
 
 
-def _reliability(lessons: Sequence[Lesson]) -> TermIndex:
+def _reliability(papers: Sequence[PaperStats]) -> TermIndex:
     mentioned: Counter[str] = Counter()
     listed: Counter[str] = Counter()
     known: set[str] = set()
-    for lesson in lessons:
-        own = set().union(*name_terms(lesson.triples).values())
+    for paper in papers:
+        own = set().union(*name_terms(paper.triples).values())
         known |= own
-        mentioned.update(lesson.mentioned)
-        listed.update(own.intersection(lesson.mentioned))
+        mentioned.update(paper.mentioned)
+        listed.update(own.intersection(paper.mentioned))
     return TermIndex.from_bags([{term: (listed[term] + 0.3) / (mentioned[term] + 2) for term in sorted(known)}])
 
 
-def _word_rates(lessons: Sequence[Lesson]) -> TermIndex:
+def _word_rates(papers: Sequence[PaperStats]) -> TermIndex:
     seen: Counter[str] = Counter()
     listed: dict[str, float] = defaultdict(float)
-    for lesson in lessons:
-        seen.update(lesson.word_shares.keys())
-        for term, share in lesson.word_shares.items():
+    for paper in papers:
+        seen.update(paper.word_shares.keys())
+        for term, share in paper.word_shares.items():
             listed[term] += share
     totals: dict[str, list[float]] = defaultdict(lambda: [1.0, 2.0])
     for term, count in seen.items():
@@ -195,13 +197,13 @@ def _word_rates(lessons: Sequence[Lesson]) -> TermIndex:
     return TermIndex.from_bags([rates])
 
 
-def _profiles(lessons: Sequence[Lesson], catalogue: Catalogue, kind: str) -> list[Counter[str]]:
+def _profiles(papers: Sequence[PaperStats], catalogue: Catalogue, kind: str) -> list[Counter[str]]:
     """For each benchmark, in how many papers each term of this kind stood by its score."""
     counts: list[Counter[str]] = [Counter() for _ in catalogue.benchmarks]
-    for lesson in lessons:
+    for paper in papers:
         found: dict[Triple, dict[str, None]] = defaultdict(dict)
-        for sighting in lesson.sightings:
-            found[sighting.triple] |= dict.fromkeys(getattr(sighting, kind))
+        for cell in paper.gold_cells:
+            found[cell.triple] |= dict.fromkeys(getattr(cell, kind))
         for triple, terms in found.items():
             counts[catalogue.number[triple]].update(terms.keys())
     return counts
@@ -218,12 +220,12 @@ def _word_profiles(counts: list[Counter[str]]) -> TermIndex:
     return TermIndex.from_bags(bags)
 
 
-def _metric_headers(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermIndex:
+def _metric_headers(papers: Sequence[PaperStats], catalogue: Catalogue) -> TermIndex:
     names = catalogue.names["metric"]
     together: list[Counter[str]] = [Counter() for _ in names.names]
     alone: Counter[str] = Counter()
-    for lesson in lessons:
-        pairs = {(sighting.triple[2], term) for sighting in lesson.sightings for term in sighting.headers}
+    for paper in papers:
+        pairs = {(cell.triple[2], term) for cell in paper.gold_cells for term in cell.headers}
         alone.update(term for _, term in pairs)
         for metric, term in sorted(pairs):
             together[names.number[metric]][term] += 1
@@ -231,15 +233,15 @@ def _metric_headers(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermInde
     return TermIndex.from_bags([{term: share for term, share in bag.items() if share > 0.02} for bag in shares])
 
 
-def _translations(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermIndex:
+def _translations(papers: Sequence[PaperStats], catalogue: Catalogue) -> TermIndex:
     """Which words of a benchmark's name a header stands for, on any benchmark: `MdR` for median and rank."""
     together: dict[str, Counter[str]] = defaultdict(Counter)
     alone: Counter[str] = Counter()
-    for lesson in lessons:
+    for paper in papers:
         meant: dict[str, set[str]] = {}
-        for sighting in lesson.sightings:
-            named = set(words(" ".join(sighting.triple[1:])))
-            meant |= {term: meant.get(term, named) & named for term in sighting.headers}
+        for cell in paper.gold_cells:
+            named = set(words(" ".join(cell.triple[1:])))
+            meant |= {term: meant.get(term, named) & named for term in cell.headers}
         alone.update(meant.keys())
         for term, found in meant.items():
             for word in found:
@@ -251,49 +253,49 @@ def _translations(lessons: Sequence[Lesson], catalogue: Catalogue) -> TermIndex:
     return TermIndex.from_bags([{term: share for term, share in bag.items() if share >= 0.3} for bag in shares])
 
 
-def with_names_hidden(lessons: Sequence[Lesson], seed: int) -> list[Lesson]:
-    """The lessons as if some datasets had never been listed, so that the trees meet new names as often as users do."""
+def with_names_hidden(papers: Sequence[PaperStats], seed: int) -> list[PaperStats]:
+    """The papers as if some datasets had never been listed, so that the trees meet new names as often as users do."""
 
     def is_hidden(dataset: str) -> bool:
         family = "".join(chunks(dataset)[:1])
         draws = (hashlib.sha256(f"{seed} {name}".encode()).digest()[0] / 256 for name in (family, f"={key(dataset)}"))
         return min(draws) < _HIDDEN_SHARE
 
-    hidden = set(filter(is_hidden, {triple[1] for lesson in lessons for triple in lesson.triples}))
+    hidden = set(filter(is_hidden, {triple[1] for paper in papers for triple in paper.triples}))
     thinned = (
         replace(
-            lesson,
-            triples=[triple for triple in lesson.triples if triple[1] not in hidden],
-            scores=[score for score in lesson.scores if score[0][1] not in hidden],
-            sightings=[sighting for sighting in lesson.sightings if sighting.triple[1] not in hidden],
+            paper,
+            triples=[triple for triple in paper.triples if triple[1] not in hidden],
+            scores=[score for score in paper.scores if score[0][1] not in hidden],
+            gold_cells=[cell for cell in paper.gold_cells if cell.triple[1] not in hidden],
         )
-        for lesson in lessons
+        for paper in papers
     )
-    return [lesson for lesson in thinned if lesson.triples] or list(lessons)
+    return [paper for paper in thinned if paper.triples] or list(papers)
 
 
-def build_memory(lessons: Sequence[Lesson]) -> Memory:
-    """`lessons` are those of papers with results, one for each paper."""
-    catalogue = _catalogue(lessons)
-    rarity, topics = _topics(lessons)
-    papers = np.repeat(np.arange(len(lessons), dtype=np.uint32), [len(lesson.triples) for lesson in lessons])
-    listed = np.array([catalogue.number[triple] for lesson in lessons for triple in lesson.triples])
+def build_corpus_index(papers: Sequence[PaperStats]) -> CorpusIndex:
+    """`papers` are those of papers with results, one for each paper."""
+    catalogue = _catalogue(papers)
+    rarity, topics = _topics(papers)
+    numbers = np.repeat(np.arange(len(papers), dtype=np.uint32), [len(paper.triples) for paper in papers])
+    listed = np.array([catalogue.number[triple] for paper in papers for triple in paper.triples])
     values = [
-        {term: 1.0 if len(term) < 4 else 2.0 for term in found} for found in _profiles(lessons, catalogue, "values")
+        {term: 1.0 if len(term) < 4 else 2.0 for term in found} for found in _profiles(papers, catalogue, "values")
     ]
     indexes = Indexes(
         rarity=rarity,
         topics=topics,
-        listed=TermIndex.from_entries(papers, listed, np.ones(len(listed)), len(catalogue.benchmarks)),
-        reliability=_reliability(lessons),
-        word_rates=_word_rates(lessons),
-        metric_headers=_metric_headers(lessons, catalogue),
-        translations=_translations(lessons, catalogue),
-        headers=_word_profiles(_profiles(lessons, catalogue, "headers")),
-        contexts=_word_profiles(_profiles(lessons, catalogue, "contexts")),
+        listed=TermIndex.from_entries(numbers, listed, np.ones(len(listed)), len(catalogue.benchmarks)),
+        reliability=_reliability(papers),
+        word_rates=_word_rates(papers),
+        metric_headers=_metric_headers(papers, catalogue),
+        translations=_translations(papers, catalogue),
+        headers=_word_profiles(_profiles(papers, catalogue, "headers")),
+        contexts=_word_profiles(_profiles(papers, catalogue, "contexts")),
         values=TermIndex.from_bags(values),
         baselines=TermIndex.from_bags(
-            [dict.fromkeys(found, 1.0) for found in _profiles(lessons, catalogue, "baselines")]
+            [dict.fromkeys(found, 1.0) for found in _profiles(papers, catalogue, "baselines")]
         ),
     )
-    return Memory(catalogue, indexes)
+    return CorpusIndex(catalogue, indexes)

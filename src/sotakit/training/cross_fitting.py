@@ -1,6 +1,6 @@
 """Runs the ranking stages over the training papers, so that no paper is ever judged by a model that knows it.
 
-A paper's features come from a memory built without its fold, and each stage's
+A paper's features come from a corpus index built without its fold, and each stage's
 input from trees fitted on the other half of the folds. What is shipped is then
 fitted on everything.
 """
@@ -18,8 +18,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sotakit.errors import SotakitError, UnreadablePaper
-from sotakit.listing.analysis import View
-from sotakit.listing.corpus_index import Memory
+from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import matrix_of
 from sotakit.listing.forest import Forest
 from sotakit.listing.stages import STAGES, Ranking
@@ -28,7 +28,7 @@ from sotakit.readers import read_paper
 from sotakit.training.alignment import Gold, align
 from sotakit.training.boosting import Recipe, fit
 from sotakit.training.corpus import FOLDS, Example
-from sotakit.training.corpus_index import Lesson, build_memory, lesson_of, name_terms, with_names_hidden
+from sotakit.training.corpus_index import PaperStats, build_corpus_index, name_terms, stats_of, with_names_hidden
 from sotakit.training.labels import LABELLERS
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ RECIPES = {
 
 
 @dataclass(slots=True)
-class Pupil:
+class TrainingPaper:
     """A training paper on its way through the stages."""
 
     example: Example
@@ -61,13 +61,13 @@ class Pupil:
         return self.example.fold % 2
 
     def packed(self) -> bytes:
-        """Between stages a pupil waits in memory as bytes. As objects, the corpus and its forks need ten times more."""
+        """Between stages a paper waits in memory as bytes. As objects, the corpus and its forks need ten times more."""
         return zlib.compress(pickle.dumps(self), 1)
 
     @staticmethod
-    def unpacked(data: bytes) -> "Pupil":
-        pupil: Pupil = pickle.loads(zlib.decompress(data))  # only ever bytes that this run has just made
-        return pupil
+    def unpacked(data: bytes) -> "TrainingPaper":
+        paper: TrainingPaper = pickle.loads(zlib.decompress(data))  # only ever bytes that this run has just made
+        return paper
 
 
 @dataclass(slots=True)
@@ -96,13 +96,13 @@ def _map(work: Callable[[int], T], count: int, jobs: int) -> Iterator[T]:
     _inherited.clear()
 
 
-def _rows(model: str, pupil: Pupil) -> _Rows | None:
-    columns = pupil.ranking.pending[model]
+def _rows(model: str, paper: TrainingPaper) -> _Rows | None:
+    columns = paper.ranking.pending[model]
     if not columns or not len(next(iter(columns.values()))):
         return None
-    targets, weights = LABELLERS[model](pupil.ranking, pupil.gold)
+    targets, weights = LABELLERS[model](paper.ranking, paper.gold)
     share = RECIPES[model].negatives
-    random = np.random.default_rng(zlib.crc32(targets.tobytes()) + pupil.ranking.view.length)
+    random = np.random.default_rng(zlib.crc32(targets.tobytes()) + paper.ranking.analysis.length)
     kept = (weights > 0) & ((targets > 0) | (random.random(len(targets)) < share))
     weights = np.where(targets > 0, weights, weights / share)
     return _Rows(list(columns), matrix_of(columns, list(columns))[kept], targets[kept], weights[kept])
@@ -111,66 +111,70 @@ def _rows(model: str, pupil: Pupil) -> _Rows | None:
 class CrossFitting:
     def __init__(self, jobs: int, log: Log) -> None:
         self.jobs, self.log = jobs, log
-        self._pupils: list[bytes] = []
+        self._papers: list[bytes] = []
         self.unreadable: list[str] = []
-        self.fold_memories: list[Memory] = []
+        self.fold_indexes: list[CorpusIndex] = []
         self.half_forests: tuple[dict[str, Forest], dict[str, Forest]] = ({}, {})  # each for the half it has not seen
         self.forests: dict[str, Forest] = {}
 
-    def read(self, examples: list[Example], most_pupils: int | None = None) -> Memory:
-        """Reads the papers and builds the memories. Returns the memory of all the papers.
+    def read(self, examples: list[Example], most_papers: int | None = None) -> CorpusIndex:
+        """Reads the papers and builds the corpus indexes. Returns the corpus index of all the papers.
 
-        Every paper teaches the memories, but only `most_pupils`, evenly spread, go on to fit the trees.
+        Every paper teaches the corpus indexes, but only `most_papers`, evenly spread, go on to fit the trees.
         """
-        count = min(most_pupils or len(examples), len(examples))
-        enrolled = {place * len(examples) // count for place in range(count)}
+        count = min(most_papers or len(examples), len(examples))
+        fitted = {place * len(examples) // count for place in range(count)}
         names = name_terms(entry[:3] for example in examples for entry in example.entries)
-        lessons: list[tuple[int, Lesson]] = []
-        for found in _map(partial(self._enrol, examples, enrolled, names), len(examples), self.jobs):
+        all_stats: list[tuple[int, PaperStats]] = []
+        for found in _map(partial(self._read_one, examples, fitted, names), len(examples), self.jobs):
             if isinstance(found, str):
                 self.unreadable.append(found)
                 continue
-            pupil, fold, lesson = found
-            if pupil:
-                self._pupils.append(pupil)
-            if lesson:
-                lessons.append((fold, lesson))
-        if len({fold for fold, _ in lessons}) < 2:
+            paper, fold, stats = found
+            if paper:
+                self._papers.append(paper)
+            if stats:
+                all_stats.append((fold, stats))
+        if len({fold for fold, _ in all_stats}) < 2:
             raise SotakitError(f"too few papers with results could be read. The first failure: {self.unreadable[:1]}")
         self.log(f"read {len(examples) - len(self.unreadable):,} papers; {len(self.unreadable)} could not be read")
-        self.fold_memories = [
-            build_memory(with_names_hidden([lesson for fold, lesson in lessons if fold != held_out], held_out))
+        self.fold_indexes = [
+            build_corpus_index(with_names_hidden([stats for fold, stats in all_stats if fold != held_out], held_out))
             for held_out in range(FOLDS)
         ]
-        return build_memory([lesson for _, lesson in lessons])
+        return build_corpus_index([stats for _, stats in all_stats])
 
     @staticmethod
-    def _enrol(
-        examples: list[Example], enrolled: set[int], names: dict[str, set[str]], index: int
-    ) -> tuple[bytes | None, int, Lesson | None] | str:
+    def _read_one(
+        examples: list[Example], fitted: set[int], names: dict[str, set[str]], index: int
+    ) -> tuple[bytes | None, int, PaperStats | None] | str:
         example = examples[index]
         try:
-            view = View(read_paper(example.source))
+            analysis = ListingAnalysis(read_paper(example.source))
         except UnreadablePaper as error:
             return str(error)
-        gold = align(example.entries, view.sites)
-        lesson = lesson_of(view, gold, names) if example.entries and not example.is_repeat else None
-        return Pupil(example, gold, Ranking(view)).packed() if index in enrolled else None, example.fold, lesson
+        gold = align(example.entries, analysis.mentions)
+        stats = stats_of(analysis, gold, names) if example.entries and not example.is_repeat else None
+        return (
+            TrainingPaper(example, gold, Ranking(analysis)).packed() if index in fitted else None,
+            example.fold,
+            stats,
+        )
 
     def _advance(self, stage: int, index: int) -> tuple[bytes, int, dict[str, _Rows | None]]:
-        pupil = Pupil.unpacked(self._pupils[index])
-        STAGES[stage](pupil.ranking, self.fold_memories[pupil.example.fold], self.half_forests[pupil.half])
+        paper = TrainingPaper.unpacked(self._papers[index])
+        STAGES[stage](paper.ranking, self.fold_indexes[paper.example.fold], self.half_forests[paper.half])
         if stage > 0:
-            pupil.ranking.view.sites = []  # from here on only the sites that the ranking kept matter
-        return pupil.packed(), pupil.half, {model: _rows(model, pupil) for model in pupil.ranking.pending}
+            paper.ranking.analysis.mentions = []  # from here on only the mentions that the ranking kept matter
+        return paper.packed(), paper.half, {model: _rows(model, paper) for model in paper.ranking.pending}
 
-    def pupils(self) -> Iterator[Pupil]:
-        return map(Pupil.unpacked, self._pupils)
+    def papers(self) -> Iterator[TrainingPaper]:
+        return map(TrainingPaper.unpacked, self._papers)
 
     def run_stage(self, stage: int, *, halves_only: bool = False) -> None:
         rows: dict[str, list[tuple[int, _Rows]]] = defaultdict(list)
-        for index, (pupil, half, found) in enumerate(_map(partial(self._advance, stage), len(self._pupils), self.jobs)):
-            self._pupils[index] = pupil
+        for index, (paper, half, found) in enumerate(_map(partial(self._advance, stage), len(self._papers), self.jobs)):
+            self._papers[index] = paper
             for model, block in found.items():
                 if block is not None:
                     rows[model].append((half, block))

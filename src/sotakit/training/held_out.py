@@ -10,7 +10,7 @@ from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import available_cores, run_each
 from sotakit.extractors.model import TablesModel
 from sotakit.listing import bundle as bundles
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.familiarity import is_training_paper
 from sotakit.listing.stages import STAGES
 from sotakit.llm.cache import default_path
@@ -20,15 +20,15 @@ from sotakit.resources import VERSION
 from sotakit.training.corpus import FEWEST_PAPERS, FOLDS, Example
 
 log = logging.getLogger("sotakit")
-_FEWEST_PUPILS = 1500  # documents that the trees are fitted on, however small the sample; the catalogue reads them all
+_FEWEST_FITTED = 1500  # documents that the trees are fitted on, however small the sample; the catalogue reads them all
 
 
 def _if_known(tables: TablesModel, example: Example) -> str | None:
     try:
-        view = View(read_paper(example.source))
+        analysis = ListingAnalysis(read_paper(example.source))
     except UnreadablePaper:
         return None
-    is_known = is_training_paper(view, (entry[:3] for entry in example.entries), tables.bundle.memory)
+    is_known = is_training_paper(analysis, (entry[:3] for entry in example.entries), tables.bundle.corpus)
     return without_version(example.source.id) if is_known else None
 
 
@@ -43,7 +43,7 @@ def corpus_hash(examples: list[Example]) -> str:
     return total.hexdigest()
 
 
-def _fit_folds(corpus: list[Example], pupils: int, tables: TablesModel, folders: list[Path], jobs: int | None) -> None:
+def _fit_folds(corpus: list[Example], fitted: int, tables: TablesModel, folders: list[Path], jobs: int | None) -> None:
     from sotakit.training.calibration import calibrate
     from sotakit.training.cross_fitting import CrossFitting
 
@@ -54,20 +54,20 @@ def _fit_folds(corpus: list[Example], pupils: int, tables: TablesModel, folders:
             "Add labelled papers, or give a --context and --prompt that need no ranking, such as docrec and frames."
         )
     fitting = CrossFitting(jobs or available_cores(), log.info)
-    fitting.read(corpus, pupils)
+    fitting.read(corpus, fitted)
     forests, calibration = [tables.bundle.forests] * 2, tables.bundle.calibration
     if with_results < FEWEST_PAPERS:
         log.warning("too few papers to fit trees, so the bundle's are used; they hold no names or scores")
     else:
         for stage in range(len(STAGES)):
             fitting.run_stage(stage, halves_only=True)
-        forests, calibration = list(fitting.half_forests), calibrate(fitting.pupils(), fitting.half_forests)
+        forests, calibration = list(fitting.half_forests), calibrate(fitting.papers(), fitting.half_forests)
     for fold, folder in enumerate(folders):
-        bundle = bundles.Bundle(fitting.fold_memories[fold], forests[fold % 2], calibration)
+        bundle = bundles.Bundle(fitting.fold_indexes[fold], forests[fold % 2], calibration)
         bundles.save(bundle, folder, {"held_out_fold": fold})
 
 
-def strangers_to(
+def held_out_models(
     wanted: list[Example], corpus: list[Example], tables: TablesModel, jobs: int | None
 ) -> list[TablesModel]:
     """For each wanted paper, a bundle that knows no version of it: `tables`, or one fitted on the rest of `corpus`."""
@@ -77,16 +77,16 @@ def strangers_to(
         return [tables] * len(wanted)
     # Papers without results cannot be recognised, and must not be told apart by the bundle that ranks them.
     are_all_known = 2 * len(known) >= len({without_version(example.source.id) for example in with_results})
-    pupils = min(len(corpus), max(len(wanted), _FEWEST_PUPILS))
-    name = hashlib.sha256(f"{corpus_hash(corpus)} {pupils} {tables.fingerprint}".encode()).hexdigest()[:16]
+    fitted = min(len(corpus), max(len(wanted), _FEWEST_FITTED))
+    name = hashlib.sha256(f"{corpus_hash(corpus)} {fitted} {tables.fingerprint}".encode()).hexdigest()[:16]
     folders = [default_path().parent / "held-out" / name / f"fold-{fold}" for fold in range(FOLDS)]
     log.info(
         "the bundle was trained on %d of these papers, so they are ranked by bundles fitted without them, kept in %s",
         len(known), folders[0].parent,
     )  # fmt: skip
     if not all((folder / MANIFEST).is_file() for folder in folders):
-        _fit_folds(corpus, pupils, tables, folders, jobs)
+        _fit_folds(corpus, fitted, tables, folders, jobs)
     folds = [TablesModel.of(folder) for folder in folders]
-    if len(corpus) < _FEWEST_PUPILS:
+    if len(corpus) < _FEWEST_FITTED:
         log.warning("a catalogue of %d papers gives poorer hints than extraction will; add papers", len(corpus))
     return [folds[e.fold] if are_all_known or without_version(e.source.id) in known else tables for e in wanted]

@@ -34,10 +34,10 @@ def _plain(targets: list[bool] | list[float], weight: float | Floats = 1.0) -> L
     return array, np.ones(len(array), np.float32) * weight
 
 
-def _site(ranking: Ranking, gold: Gold) -> Labels:
+def _mention(ranking: Ranking, gold: Gold) -> Labels:
     # Where no gold score was found, the paper's results are unknown rather than absent.
     usable = bool(gold.at) or not gold.triples
-    return _plain([site in gold.at for site in ranking.view.sites], usable * _paper_weight(gold))
+    return _plain([mention in gold.at for mention in ranking.analysis.mentions], usable * _paper_weight(gold))
 
 
 def _benchmark(ranking: Ranking, gold: Gold) -> Labels:
@@ -48,7 +48,9 @@ def _benchmark(ranking: Ranking, gold: Gold) -> Labels:
 def _listing(ranking: Ranking, gold: Gold) -> Labels:
     # The gate is the judge of papers without results.
     listed = set(gold.triples)
-    return _plain([triple in listed for triple in ranking.listings.triples], bool(listed) * _paper_weight(gold))
+    return _plain(
+        [triple in listed for triple in ranking.benchmark_features.triples], bool(listed) * _paper_weight(gold)
+    )
 
 
 def _task(ranking: Ranking, gold: Gold) -> Labels:
@@ -59,12 +61,12 @@ def _task(ranking: Ranking, gold: Gold) -> Labels:
 def _name(field: str, place: int) -> Callable[[Ranking, Gold], Labels]:
     def labels(ranking: Ranking, gold: Gold) -> Labels:
         options = ranking.options[field]
-        at = [gold.at.get(site, []) for site in ranking.sites]
+        at = [gold.at.get(mention, []) for mention in ranking.mentions]
         targets = [
-            max((_likeness(options.names[name], triple[place]) for triple in at[site]), default=0)
-            for site, name in zip(options.site, options.name, strict=True)
+            max((_likeness(options.names[name], triple[place]) for triple in at[mention]), default=0)
+            for mention, name in zip(options.mention, options.name, strict=True)
         ]
-        return _plain(targets, np.array([bool(found) for found in at])[options.site] * _paper_weight(gold))
+        return _plain(targets, np.array([bool(found) for found in at])[options.mention] * _paper_weight(gold))
 
     return labels
 
@@ -79,16 +81,16 @@ def _triple_likeness(triple: Triple, gold: Triple) -> float:
 def _link(ranking: Ranking, gold: Gold) -> Labels:
     links = ranking.links
     assert links is not None
-    at = [gold.at.get(site, []) for site in ranking.sites]
+    at = [gold.at.get(mention, []) for mention in ranking.mentions]
     targets = [
-        max((_triple_likeness(links.triples[triple], listed) for listed in at[site]), default=0)
-        for site, triple in zip(links.site, links.triple, strict=True)
+        max((_triple_likeness(links.triples[triple], listed) for listed in at[mention]), default=0)
+        for mention, triple in zip(links.mention, links.triple, strict=True)
     ]
     # The names of a number that is not listed are unknown, but they are not those of its listed neighbours.
-    taken = {(site.line, triple[1:]) for site, triples in gold.best.items() if site.cell for triple in triples}
+    taken = {(mention.row, triple[1:]) for mention, triples in gold.best.items() if mention.cell for triple in triples}
     is_known = [
-        bool(at[site]) or (ranking.sites[site].line, links.triples[triple][1:]) in taken
-        for site, triple in zip(links.site, links.triple, strict=True)
+        bool(at[mention]) or (ranking.mentions[mention].row, links.triples[triple][1:]) in taken
+        for mention, triple in zip(links.mention, links.triple, strict=True)
     ]
     return _plain(targets, np.array(is_known) * _paper_weight(gold))
 
@@ -96,14 +98,14 @@ def _link(ranking: Ranking, gold: Gold) -> Labels:
 def _tuple(ranking: Ranking, gold: Gold) -> Labels:
     links = ranking.links
     assert links is not None
-    pairs = zip(links.site, links.triple, strict=True)
-    targets = [gold.lists(links.triples[t], ranking.sites[site].number.value) for site, t in pairs]
+    pairs = zip(links.mention, links.triple, strict=True)
+    targets = [gold.lists(links.triples[t], ranking.mentions[mention].number.value) for mention, t in pairs]
     return _plain(targets, _paper_weight(gold))
 
 
 def _number(ranking: Ranking, gold: Gold) -> Labels:
     assert ranking.links is not None
-    return _plain([ranking.sites[site] in gold.at for site in ranking.links.site], _paper_weight(gold))
+    return _plain([ranking.mentions[mention] in gold.at for mention in ranking.links.mention], _paper_weight(gold))
 
 
 def _gate(_: Ranking, gold: Gold) -> Labels:
@@ -111,7 +113,7 @@ def _gate(_: Ranking, gold: Gold) -> Labels:
 
 
 LABELLERS: dict[str, Callable[[Ranking, Gold], Labels]] = {
-    "site": _site,
+    "site": _mention,
     "benchmark": _benchmark,
     "task": _task,
     "dataset": _name("dataset", 1),

@@ -26,13 +26,13 @@ def train(folders: list[Path], out: Path, jobs: int | None) -> None:
     examples = load_examples(folders)
     _check_destination(out)
     fitting = CrossFitting(jobs or available_cores(), log.info)
-    memory = fitting.read(examples)
+    corpus = fitting.read(examples)
     for error in fitting.unreadable:
         log.warning("left out: %s", error)
     for stage in range(len(STAGES)):
         fitting.run_stage(stage)
     if lacking := [model for model in MODELS if model not in fitting.forests]:
         raise SotakitError(f"too few gold scores stand in their papers to fit the {lacking[0]} model. Add papers.")
-    bundle = bundles.Bundle(memory, fitting.forests, calibrate(fitting.pupils(), fitting.half_forests))
-    summary = {"documents": len(examples) - len(fitting.unreadable), "benchmarks": len(memory.catalogue.benchmarks)}
+    bundle = bundles.Bundle(corpus, fitting.forests, calibrate(fitting.papers(), fitting.half_forests))
+    summary = {"documents": len(examples) - len(fitting.unreadable), "benchmarks": len(corpus.catalogue.benchmarks)}
     bundles.save(bundle, out, summary)

@@ -15,13 +15,13 @@ def forecast(setup: Setup, jobs: int | None) -> Record:
     cells: list[Record] = []
     sent: set[str] = set()
     failed: dict[str, str] = {}
-    with tempfile.TemporaryDirectory() as shelf:
-        papers = setup.shelved(Path(shelf))
+    with tempfile.TemporaryDirectory() as parse_cache:
+        papers = setup.cached(Path(parse_cache))
         for configuration in setup.configurations:
             for repeat, cell in enumerate(configuration.cells, 1):
                 stored = Run(setup.folder(cell)).answers if is_run(setup.folder(cell)) else {}
                 to_do = [paper for paper in papers if paper.id not in stored or not stored[paper.id].answered]
-                found = previews.dry_run(to_do, cell.method, jobs, sent) if cell.method and to_do else {}
+                found = previews.dry_run(to_do, cell.config, jobs, sent) if cell.config and to_do else {}
                 failed |= found.get("failed", {})
                 about = {"name": configuration.name, "repeat": repeat, "papers": len(to_do)}
                 cells.append(about | {name: found.get(name, 0) for name in _SUMS})

@@ -14,13 +14,13 @@ from sotakit.definitions import nearest
 from sotakit.errors import SotakitError
 from sotakit.experiments.sweep.definition import SweepDefinition, beside, given_in
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.config import NOT_FOR_TABLES, Method
+from sotakit.extractors.prompted.config import NOT_FOR_TABLES, PromptConfig
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.templates import Prompt
 from sotakit.resources import VERSION
-from sotakit.runs.answering import Answerer
-from sotakit.runs.extraction import answerer_for
+from sotakit.runs.extraction import runner_for
 from sotakit.runs.prompting import Prompted
+from sotakit.runs.runner import Runner
 
 Values = dict[str, Any]
 
@@ -41,18 +41,18 @@ class Cell:
     """An ordinary run. Its name comes from its settings alone, so no change elsewhere in the grid moves it."""
 
     name: str
-    answerer: Answerer
+    runner: Runner
     tables: TablesModel
 
     @property
-    def method(self) -> Method | None:
-        return self.answerer.method if isinstance(self.answerer, Prompted) else None
+    def config(self) -> PromptConfig | None:
+        return self.runner.config if isinstance(self.runner, Prompted) else None
 
     def with_options(self, **changes: Any) -> "Cell":
         """For options that change no answer."""
-        if (method := self.method) is None:
+        if (config := self.config) is None:
             return self
-        return replace(self, answerer=Prompted(replace(method, options=replace(method.options, **changes))))
+        return replace(self, runner=Prompted(replace(config, options=replace(config.options, **changes))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,11 +110,11 @@ class _Expansion:
         options = {name: self._path(name, value) for name, value in values.items() if name != "max_cost"}
         extractor, floor, *models = (options.pop(name, None) for name in _OF_BOTH_EXTRACTORS)
         tables = self._tables(*models)
-        answerer = answerer_for(LLMOptions(**options, repeat=repeat), tables, float(floor or 0))
-        identity = answerer.identity()
+        runner = runner_for(LLMOptions(**options, repeat=repeat), tables, float(floor or 0))
+        identity = runner.identity()
         named = [_short(n, identity["settings"][n]) for n in ("model", "context", "prompt") if extractor == "prompted"]
         slug = "-".join(re.sub(r"[^A-Za-z0-9_.]+", "-", part)[:40] for part in named or [extractor]).strip(".-")
-        return Cell(f"{slug}-{hashlib.sha256(ascii((VERSION, identity)).encode()).hexdigest()[:8]}", answerer, tables)
+        return Cell(f"{slug}-{hashlib.sha256(ascii((VERSION, identity)).encode()).hexdigest()[:8]}", runner, tables)
 
 
 def _names(all_factors: list[Values]) -> Iterator[str]:
@@ -156,6 +156,6 @@ def configurations(definition: SweepDefinition, file: Path) -> list[Configuratio
 
 def _usual(factor: str, cell: Cell) -> Any:
     """The value of a factor that this cell's grid leaves out."""
-    if factor in NOT_FOR_TABLES and cell.method and cell.method.prompt.labels_tables:
+    if factor in NOT_FOR_TABLES and cell.config and cell.config.prompt.labels_tables:
         return None
-    return None if factor == "shots" else cell.answerer.identity()["settings"].get(factor)
+    return None if factor == "shots" else cell.runner.identity()["settings"].get(factor)

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.experiments.comparison import Record, compare, counts_for
-from sotakit.experiments.contestants import Contestant, usage_of
 from sotakit.experiments.sweep.effects import effects
-from sotakit.experiments.sweep.running import Standing, contestant_of
-from sotakit.experiments.sweep.setup import SHELF, Setup
+from sotakit.experiments.sweep.running import Standing, system_of
+from sotakit.experiments.sweep.setup import PARSE_CACHE, Setup
+from sotakit.experiments.systems import System, usage_of
 from sotakit.extractors.model import TablesModel
-from sotakit.listing.analysis import View
+from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.familiarity import is_training_paper
 from sotakit.output.codalab import write_submission
 from sotakit.runs import Run
@@ -23,29 +23,29 @@ _PAPERS_CHECKED = 20
 def _has_training_papers(setup: Setup, tables: TablesModel) -> bool:
     """A few in a hundred other papers are taken for one, so it takes a quarter of those checked."""
     verdicts = []
-    for paper in setup.shelved(setup.out / SHELF)[:_PAPERS_CHECKED]:
+    for paper in setup.cached(setup.out / PARSE_CACHE)[:_PAPERS_CHECKED]:
         if paper.id in setup.gold_ids and (triples := setup.gold.triples(setup.gold_ids[paper.id])):
             with suppress(UnreadablePaper):
-                verdicts.append(is_training_paper(View(parsed(paper).paper), triples, tables.bundle.memory))
+                verdicts.append(is_training_paper(ListingAnalysis(parsed(paper).paper), triples, tables.bundle.corpus))
     return 4 * sum(verdicts) > len(verdicts)
 
 
-def _row(standing: Standing, contestant: Contestant, setup: Setup) -> Record:
+def _row(standing: Standing, system: System, setup: Setup) -> Record:
     papers, statistics = setup.scored(standing.papers), setup.statistics
 
-    def value(of: Contestant) -> float:
+    def value(of: System) -> float:
         return round(statistics.value(counts_for(of, setup.gold, papers, rouge=statistics.rouge)), 2)
 
     return {
-        "name": contestant.name,
+        "name": system.name,
         "factors": standing.configuration.factors,
-        "runs": [str(attempt.path) for attempt in contestant.attempts],
+        "runs": [str(repeat.path) for repeat in system.repeats],
         "papers": len(papers),
-        "value": value(contestant),
-        "repeats": [value(Contestant("", [attempt])) for attempt in contestant.attempts],
+        "value": value(system),
+        "repeats": [value(System("", [repeat])) for repeat in system.repeats],
         "dropped": standing.is_dropped,
         "pending": standing.pending,
-        "failed": usage_of(contestant, papers)["failed"],
+        "failed": usage_of(system, papers)["failed"],
         "first_error": standing.first_error,
     }
 
@@ -70,15 +70,15 @@ def _submit(winner: Record, setup: Setup, notes: list[str]) -> str | None:
 
 
 def rank(standings: list[Standing], setup: Setup) -> Record:
-    contestants = [contestant_of(standing, setup) for standing in standings]
-    rows = [_row(*pair, setup) for pair in zip(standings, contestants, strict=True)]
+    systems = [system_of(standing, setup) for standing in standings]
+    rows = [_row(*pair, setup) for pair in zip(standings, systems, strict=True)]
     order = sorted(range(len(rows)), key=lambda at: (-rows[at]["papers"], -rows[at]["value"], rows[at]["failed"]))
     finalists = [place for place in order if not standings[place].is_dropped]
     tables = standings[0].configuration.cells[0].tables
     papers = setup.scored(standings[order[0]].papers)
-    comparison = compare([contestants[at] for at in finalists], setup.gold, papers, tables.catalogue, setup.statistics)
+    comparison = compare([systems[at] for at in finalists], setup.gold, papers, tables.catalogue, setup.statistics)
     shared = setup.scored(min(standing.papers for standing in standings))
-    counts = [counts_for(contestant, setup.gold, shared, rouge=setup.statistics.rouge) for contestant in contestants]
+    counts = [counts_for(system, setup.gold, shared, rouge=setup.statistics.rouge) for system in systems]
     notes: list[str] = comparison["notes"]
     if _has_training_papers(setup, tables):
         notes.append(

@@ -8,10 +8,10 @@ from pathlib import Path
 from sotakit.errors import SotakitError
 from sotakit.executors import Workers
 from sotakit.experiments.comparison import counts_for
-from sotakit.experiments.contestants import Contestant, attempt_at
 from sotakit.experiments.sweep.grid import Cell, Configuration
 from sotakit.experiments.sweep.halving import clear_losers, rounds
-from sotakit.experiments.sweep.setup import CELLS, SHELF, Setup
+from sotakit.experiments.sweep.setup import CELLS, PARSE_CACHE, Setup
+from sotakit.experiments.systems import System, repeat_at
 from sotakit.llm.batch import open_batches
 from sotakit.paper import Answer
 from sotakit.runs.calls import stored_usage
@@ -34,20 +34,20 @@ class Standing:
         self.first_error = self.first_error or next((a.error for a in answers if a.status == "failed"), None)
 
 
-def contestant_of(standing: Standing, setup: Setup) -> Contestant:
+def system_of(standing: Standing, setup: Setup) -> System:
     cells = standing.configuration.cells
-    attempts = [attempt_at(setup.folder(cell), setup.gold, setup.selection) for cell in cells]
-    return Contestant(standing.configuration.name, attempts)
+    repeats = [repeat_at(setup.folder(cell), setup.gold, setup.selection) for cell in cells]
+    return System(standing.configuration.name, repeats)
 
 
 def check_prices(setup: Setup) -> None:
     """A model on the user's own server is taken to be free, but a limit that limits nothing is a mistake."""
-    methods = [cell.method for configuration in setup.configurations for cell in configuration.cells if cell.method]
-    unpriced = [method for method in methods if method.preset.prices is None]
+    configs = [cell.config for configuration in setup.configurations for cell in configuration.cells if cell.config]
+    unpriced = [config for config in configs if config.preset.prices is None]
     if setup.definition.max_cost is None or not unpriced:
         return
-    hosted = [method for method in unpriced if method.endpoint and method.endpoint.is_openai]
-    if hosted or len(unpriced) == len(methods):
+    hosted = [config for config in unpriced if config.endpoint and config.endpoint.is_openai]
+    if hosted or len(unpriced) == len(configs):
         raise SotakitError(
             f"max_cost needs the prices of {(hosted or unpriced)[0].options.model}, which are not known. "
             "Write them in a preset file, like those in models/llm/, and give its path as the model."
@@ -70,31 +70,31 @@ def _spent_by_others(cell: Cell, setup: Setup) -> Iterator[float]:
 
 
 def _shared(cell: Cell, setup: Setup) -> Cell:
-    if cell.method is None:
+    if cell.config is None:
         return cell
-    if cell.method.options.no_cache:  # of other sweeps and runs; its own cells still share their replies
+    if cell.config.options.no_cache:  # of other sweeps and runs; its own cells still share their replies
         cell = cell.with_options(no_cache=False, cache=str(setup.out / OWN_CACHE))
-    if (limit := setup.definition.max_cost) is not None and cell.method and cell.method.preset.prices:
+    if (limit := setup.definition.max_cost) is not None and cell.config and cell.config.preset.prices:
         cell = cell.with_options(max_cost=max(limit - sum(_spent_by_others(cell, setup)), 0))
     return cell
 
 
 def run_cells(setup: Setup, jobs: Workers, progress: Progress | None) -> list[Standing]:
     standings = [Standing(configuration) for configuration in setup.configurations]
-    papers, halving = setup.shelved(setup.out / SHELF), setup.definition.halving
+    papers, halving = setup.cached(setup.out / PARSE_CACHE), setup.definition.halving
     for size in rounds(len(papers), halving.first if halving else None):
         alive = [standing for standing in standings if not standing.is_dropped]
         for number, standing in enumerate(alive, 1):
             log.info("%d of %d, %d papers: %s", number, len(alive), size, standing.configuration.name)
             new, standing.papers = papers[standing.papers : size], size
             for cell in standing.configuration.cells:
-                answerer = _shared(cell, setup).answerer
-                run = extract_into(setup.folder(cell), new, answerer, jobs=jobs, progress=progress, is_instalment=True)
+                runner = _shared(cell, setup).runner
+                run = extract_into(setup.folder(cell), new, runner, jobs=jobs, progress=progress, is_instalment=True)
                 standing.note([run.answers[paper.id] for paper in new])
         if size == len(papers) or any(standing.pending for standing in alive):
             break
         scored, rouge = setup.scored(size), setup.statistics.rouge
-        counts = [counts_for(contestant_of(standing, setup), setup.gold, scored, rouge=rouge) for standing in alive]
+        counts = [counts_for(system_of(standing, setup), setup.gold, scored, rouge=rouge) for standing in alive]
         for place in clear_losers(counts, setup.statistics):
             alive[place].is_dropped = True
             log.info("dropped after %d papers: %s", size, alive[place].configuration.name)

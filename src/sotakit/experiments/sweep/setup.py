@@ -12,11 +12,11 @@ from sotakit.experiments.sweep.grid import Cell, Configuration, configurations
 from sotakit.readers import PaperInput, discover
 from sotakit.readers.annotations import has_annotations
 from sotakit.readers.sampling import stratified_order
-from sotakit.runs.parse_cache import Shelved
+from sotakit.runs.parse_cache import CachedInput
 from sotakit.scoring.scorer import gold_ids
 from sotakit.scoring.selection import Selection
 
-CELLS, SHELF = "cells", ".papers"
+CELLS, PARSE_CACHE = "cells", ".papers"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +33,8 @@ class Setup:
     def folder(self, cell: Cell) -> Path:
         return self.out / CELLS / cell.name
 
-    def shelved(self, shelf: Path) -> list[PaperInput]:
-        return [Shelved(paper.id, paper.path, shelf.absolute(), arxiv=paper.arxiv) for paper in self.papers]
+    def cached(self, parse_cache: Path) -> list[PaperInput]:
+        return [CachedInput(paper.id, paper.path, parse_cache.absolute(), arxiv=paper.arxiv) for paper in self.papers]
 
     def scored(self, count: int) -> list[str]:
         """The gold's ids for the first `count` papers."""

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 
 from sotakit.extractors.contexts.pieces import Outline, Piece
-from sotakit.listing.mentions import site_offset
+from sotakit.listing.mentions import offset_of
 from sotakit.listing.stages import Ranking
 
 _SCORE_LIKE = re.compile(r"\d(?:[.,]\d| ?%)")
@@ -21,9 +21,9 @@ def ranked(outline: Outline, ranking: Ranking) -> list[Piece]:
     pieces.sort(key=lambda piece: piece.start)
     starts = [piece.start for piece in pieces]
     worth: dict[Piece, float] = defaultdict(float)
-    for site, chance in ranking.chances().items():
-        offset = site_offset(site)
+    for mention, probability in ranking.probabilities().items():
+        offset = offset_of(mention)
         place = bisect_right(starts, offset) - 1
         if place >= 0 and offset < pieces[place].end:
-            worth[pieces[place]] += chance
+            worth[pieces[place]] += probability
     return sorted(pieces, key=lambda piece: -(worth[piece] + _UNRANKED) / (len(piece.text) + _OVERHEAD))

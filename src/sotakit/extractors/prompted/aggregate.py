@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 
+from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
-from sotakit.extractors.prompted.asking import Hearing
-from sotakit.extractors.prompted.conversation import Said
-from sotakit.extractors.raw_result import Claim
+from sotakit.extractors.prompted.asking import Replies
+from sotakit.extractors.prompted.conversation import ReplyRow
 from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Result
 from sotakit.paper.numbers import first_value
@@ -18,7 +18,7 @@ from sotakit.paper.numbers import first_value
 _CONFIDENCE = {"exact": 0.6, "rescaled": 0.5, "missing": 0.3, "elsewhere": 0.2}
 
 
-def _claim(said: Said) -> Claim:
+def _claim(said: ReplyRow) -> Claim:
     row = said.row
     return Claim(row.task, row.dataset, row.metric, row.score, row.model, cited=said.cited, from_outside=True)
 
@@ -28,7 +28,7 @@ def _ballot(claim: Claim, namer: Namer) -> Hashable:
     return *(namer.benchmarks.key_of(field)(getattr(named, field)) for field in FIELDS), number and number.value
 
 
-def vote(samples: list[list[Said]], namer: Namer, warnings: list[str]) -> list[Claim]:
+def vote(samples: list[list[ReplyRow]], namer: Namer, warnings: list[str]) -> list[Claim]:
     """The claims that at least half of the samples make, each with its share of the votes as its confidence."""
     claims = [[_claim(said) for said in sample] for sample in samples]
     if len(samples) == 1:
@@ -54,12 +54,12 @@ def _is_echo(result: Result, frame: str) -> bool:
     return ", ".join(parts) in frame
 
 
-def results_of(claims: list[Claim], hearing: Hearing[Said], grounder: Grounder) -> list[Result]:
+def results_of(claims: list[Claim], replies: Replies[ReplyRow], grounder: Grounder) -> list[Result]:
     results: dict[str, Result] = {}
     for claim in sorted(claims, key=lambda claim: -claim.confidence):
         result = grounder.ground([claim])[0]
         is_borne_out = result.grounding == "exact" and "dataset" in result.wording
-        if result.score is not None and not is_borne_out and _is_echo(result, hearing.frame):
+        if result.score is not None and not is_borne_out and _is_echo(result, replies.frame):
             result = replace(grounder.ground([replace(claim, score=None)])[0], claimed=result.claimed)
         result.confidence = round(claim.confidence * _CONFIDENCE[result.grounding], 4)
         results.setdefault(result.id, result)

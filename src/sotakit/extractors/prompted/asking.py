@@ -7,9 +7,9 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from sotakit.errors import PaperFailure
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.plan import Plan, Shown, request_for
-from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.llm.asking import answer_to
 from sotakit.llm.calls import Overflow, Pending, Reply, Request, all_or_pending
 from sotakit.llm.client import Client
@@ -22,7 +22,7 @@ _QUOTED_REPLY = 200  # characters of a bad reply that are sent back when all of 
 
 
 @dataclass(frozen=True)
-class Hearing(Generic[Item]):
+class Replies(Generic[Item]):
     samples: list[list[Item]]  # each with all the parts merged
     frame: str
     warnings: list[str]
@@ -32,8 +32,8 @@ class Hearing(Generic[Item]):
 class Exchange:
     """One question's request, and its repair if it needs one."""
 
-    method: Method
-    hosting: Hosting
+    config: PromptConfig
+    served_model: ServedModel
     client: Client
     paper: str
     part: int
@@ -43,7 +43,7 @@ class Exchange:
     def _reply(self, purpose: str) -> Reply:
         """To the last request in `sent`, to which the one that was answered is added if it is another."""
         about = {"paper": self.paper, "part": self.part, "purpose": purpose}
-        may_grow = self.method.options.reply_tokens is None
+        may_grow = self.config.options.reply_tokens is None
         request, reply = answer_to(self.client, self.sent[-1], window=self.window, may_grow=may_grow, **about)
         if request != self.sent[-1]:
             self.sent.append(request)
@@ -54,7 +54,7 @@ class Exchange:
 
     def repair(self, reply: Reply, problem: str) -> Reply:
         request, window = self.sent[-1], self.window
-        count, complaint = self.hosting.tokenizer, self.method.repair.render(problem=problem)
+        count, complaint = self.served_model.tokenizer, self.config.repair.render(problem=problem)
         for quoted in (reply.text.strip(), reply.text.strip()[:_QUOTED_REPLY]):
             tokens = request.prompt_tokens + count(quoted) + count(complaint) + 16
             if window is None or tokens + request.reply_tokens <= window:
@@ -67,12 +67,12 @@ class Exchange:
 
 
 class Asking(ABC, Generic[Shown, Item]):
-    def __init__(self, method: Method, hosting: Hosting, client: Client, paper: str) -> None:
-        self.method, self.hosting, self.client, self.paper = method, hosting, client, paper
+    def __init__(self, config: PromptConfig, served_model: ServedModel, client: Client, paper: str) -> None:
+        self.config, self.served_model, self.client, self.paper = config, served_model, client, paper
         self.warnings: list[str] = []
 
     @abstractmethod
-    def _said(self, exchange: Exchange, shown: Shown) -> list[Item]:
+    def _items_of(self, exchange: Exchange, shown: Shown) -> list[Item]:
         """What the model says of one part of the paper. Raises `PaperFailure` if that is of no use."""
 
     @abstractmethod
@@ -95,10 +95,10 @@ class Asking(ABC, Generic[Shown, Item]):
     def _sample(self, plan: Plan[Shown], sample: int) -> list[Item]:
         exchanges, steps = [], []
         for part, question in enumerate(plan.questions):
-            sent = [request_for(self.method, plan, question, sample)]
-            exchanges.append(Exchange(self.method, self.hosting, self.client, self.paper, part, plan.window, sent))
+            sent = [request_for(self.config, plan, question, sample)]
+            exchanges.append(Exchange(self.config, self.served_model, self.client, self.paper, part, plan.window, sent))
             steps.append(
-                partial(self._forgetting, exchanges[-1:], partial(self._said, exchanges[-1], question.context))
+                partial(self._forgetting, exchanges[-1:], partial(self._items_of, exchanges[-1], question.context))
             )
         said = [item for part in all_or_pending(steps) for item in part]
         self._forgetting(exchanges, partial(self._judge, said))
@@ -106,7 +106,7 @@ class Asking(ABC, Generic[Shown, Item]):
 
     def _samples(self, plan: Plan[Shown]) -> list[list[Item]]:
         """Asks everything before it gives up on a pending reply, so that one batch holds all of a paper."""
-        wanted = self.method.options.samples
+        wanted = self.config.options.samples
         samples, failures, pending = [], [], None
         for sample in range(wanted):
             try:
@@ -125,10 +125,10 @@ class Asking(ABC, Generic[Shown, Item]):
             self.warnings.append(f"{len(failures)} of {wanted} samples failed and had no vote: {failures[0]}")
         return samples
 
-    def hear(self, plan: Plan[Shown]) -> Hearing[Item]:
+    def ask(self, plan: Plan[Shown]) -> Replies[Item]:
         for tries_left in reversed(range(_SHRINKINGS + 1)):
             self.warnings = list(plan.warnings)
-            if plan.window != self.hosting.window:
+            if plan.window != self.served_model.window:
                 self.warnings.insert(
                     0, f"the prompt was too long for the server, so it was shrunk to {plan.window} tokens"
                 )
@@ -145,4 +145,4 @@ class Asking(ABC, Generic[Shown, Item]):
                     plan = self._plan_for(window) or plan
                 except PaperFailure:
                     raise PaperFailure(f"{overflow}, and it cannot be shrunk further") from None
-        return Hearing(samples, plan.frame, list(dict.fromkeys(self.warnings)))
+        return Replies(samples, plan.frame, list(dict.fromkeys(self.warnings)))

@@ -87,7 +87,7 @@ def _examples(options: LLMOptions, shots: int, prompt: Prompt) -> list[Labelled]
 
 
 @dataclass(frozen=True)
-class Method:
+class PromptConfig:
     options: LLMOptions
     preset: Preset
     endpoint: Endpoint | None
@@ -104,7 +104,7 @@ class Method:
     @classmethod
     def of(
         cls, options: LLMOptions, tables: TablesModel, min_confidence: float = 0, all_rows: bool = False
-    ) -> "Method":
+    ) -> "PromptConfig":
         preset, context, prompt = checked_preset(options), load_context(options.context), Prompt.load(options.prompt)
         if prompt.labels_tables:
             _check_for_tables(options)

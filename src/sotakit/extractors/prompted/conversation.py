@@ -6,7 +6,7 @@ from sotakit.errors import PaperFailure
 from sotakit.extractors.contexts import Context
 from sotakit.extractors.prompted.asking import Asking, Exchange
 from sotakit.extractors.prompted.plan import Plan
-from sotakit.extractors.prompted.prompt_builder import Brief, Briefer
+from sotakit.extractors.prompted.prompt_builder import PreparedPaper, PromptBuilder
 from sotakit.llm.calls import Reply
 from sotakit.llm.client import Client
 from sotakit.llm.replies import Reading, read_reply
@@ -14,7 +14,7 @@ from sotakit.llm.schema import Row
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class ReplyRow:
     row: Row
     cited: tuple[int, int] | None
 
@@ -27,13 +27,13 @@ def _read(reply: Reply, exchange: Exchange) -> Reading:
     return reading
 
 
-class Conversation(Asking[Context, Said]):
-    def __init__(self, briefer: Briefer, client: Client, brief: Brief) -> None:
-        super().__init__(briefer.method, briefer.hosting, client, brief.paper.id)
-        self.briefer, self.brief = briefer, brief
+class Conversation(Asking[Context, ReplyRow]):
+    def __init__(self, builder: PromptBuilder, client: Client, prepared: PreparedPaper) -> None:
+        super().__init__(builder.config, builder.served_model, client, prepared.paper.id)
+        self.builder, self.prepared = builder, prepared
 
     def _plan_for(self, window: int | None) -> Plan[Context] | None:
-        return self.briefer.brief(self.brief.paper, window=window).plan
+        return self.builder.prepare(self.prepared.paper, window=window).plan
 
     def _usable(self, exchange: Exchange) -> Reading:
         reply = exchange.ask()
@@ -48,11 +48,11 @@ class Conversation(Asking[Context, Said]):
             self.warnings.append(f"a part of the model's reply is invalid and was left out: {best.problem}")
         return best
 
-    def _said(self, exchange: Exchange, shown: Context) -> list[Said]:
+    def _items_of(self, exchange: Exchange, shown: Context) -> list[ReplyRow]:
         reading = self._usable(exchange)
         if reading.cut_off and reading.rows:
             self.warnings.append(
                 f"the model's reply was cut off; its {len(reading.rows)} complete result(s) are kept. "
                 "Raise --reply-tokens for the rest"
             )
-        return [Said(row, shown.ids.get((row.source or "").strip("[] ").lower())) for row in reading.rows]
+        return [ReplyRow(row, shown.ids.get((row.source or "").strip("[] ").lower())) for row in reading.rows]

@@ -12,7 +12,7 @@ from typing import Any
 
 from sotakit.errors import PaperFailure
 from sotakit.extractors.prompted.config import checked_preset, endpoint_of
-from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.llm.asking import answer_to
 from sotakit.llm.backends import open_backend
 from sotakit.llm.cache import Cache, default_path
@@ -37,7 +37,7 @@ class PromptedTagger:
     options: LLMOptions
     prompt: Prompt
     client: Client
-    hosting: Hosting
+    served_model: ServedModel
     tally: Counter[str] = field(default_factory=Counter)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -47,15 +47,15 @@ class PromptedTagger:
 
     def _entities(self, text: str, region: Region) -> list[Entity]:
         options, prompt = self.options, self.prompt.render(text=text[slice(*region)])
-        room = options.reply_tokens or min(_REPLY_TOKENS, (self.hosting.window or 4 * _REPLY_TOKENS) // 4)
+        room = options.reply_tokens or min(_REPLY_TOKENS, (self.served_model.window or 4 * _REPLY_TOKENS) // 4)
         asked = room, options.temperature or 0, options.reply_format, entity_schema()
         messages = [{"role": "user", "content": prompt}]
-        request = Request(messages, *asked, prompt_tokens=self.hosting.tokenizer(messages[0]["content"]))
-        if self.hosting.window and request.prompt_tokens + room > self.hosting.window:
-            raise PaperFailure(f"a paragraph does not fit the model's window of {self.hosting.window} tokens")
+        request = Request(messages, *asked, prompt_tokens=self.served_model.tokenizer(messages[0]["content"]))
+        if self.served_model.window and request.prompt_tokens + room > self.served_model.window:
+            raise PaperFailure(f"a paragraph does not fit the model's window of {self.served_model.window} tokens")
         sent, may_grow = [request], options.reply_tokens is None
         try:
-            answered, reply = answer_to(self.client, request, window=self.hosting.window, may_grow=may_grow)
+            answered, reply = answer_to(self.client, request, window=self.served_model.window, may_grow=may_grow)
             sent.append(answered)
             said, invalid = read_entities(reply)
         except Pending as waiting:
@@ -91,7 +91,7 @@ def prompted_tagger(options: LLMOptions, template: Path | None) -> Iterator[Prom
             path = Path(options.cache or default_path()).expanduser()
         cache = stack.enter_context(closing(Cache(path)))
         client = Client(backend, cache, Tariff(preset.prices), Allowance(options.max_cost, 0), record, {})
-        tagger = PromptedTagger(options, prompt, client, Hosting.of(options, preset, endpoint, served))
+        tagger = PromptedTagger(options, prompt, client, ServedModel.of(options, preset, endpoint, served))
         yield tagger
     tally = tagger.tally
     cost = f", ${tally['cost']:.4f}" * bool(preset.prices)

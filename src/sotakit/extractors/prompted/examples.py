@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from sotakit.extractors.claim import Claim
 from sotakit.extractors.contexts import Context
 from sotakit.extractors.contexts.pieces import Piece
 from sotakit.extractors.grounding import Grounder
-from sotakit.extractors.raw_result import Claim
 from sotakit.llm.schema import LONGEST_VALUE, Leaderboard, Row
 from sotakit.readers.annotations import Entry
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.llm.calls import Message, Request
 
 Shown = TypeVar("Shown")
@@ -32,8 +32,8 @@ class Plan(Generic[Shown]):
     warnings: list[str]
 
 
-def reply_room(method: Method, window: int | None, *, is_shrunk: bool) -> int:
-    given, usual = method.options.reply_tokens, method.preset.reply_tokens
+def reply_room(config: PromptConfig, window: int | None, *, is_shrunk: bool) -> int:
+    given, usual = config.options.reply_tokens, config.preset.reply_tokens
     if window is None:
         return given or usual
     if given:
@@ -41,6 +41,6 @@ def reply_room(method: Method, window: int | None, *, is_shrunk: bool) -> int:
     return min(usual, window // 4)
 
 
-def request_for(method: Method, plan: Plan[Shown], question: Question[Shown], sample: int) -> Request:
-    asked = method.temperature, method.options.reply_format, method.schema
-    return Request(question.messages, plan.reply_tokens, *asked, sample, question.tokens, method.options.repeat)
+def request_for(config: PromptConfig, plan: Plan[Shown], question: Question[Shown], sample: int) -> Request:
+    asked = config.temperature, config.options.reply_format, config.schema
+    return Request(question.messages, plan.reply_tokens, *asked, sample, question.tokens, config.options.repeat)

@@ -15,14 +15,14 @@ _CPU_SERVERS = ("ollama", "llama.cpp")
 
 
 @dataclass(frozen=True, slots=True)
-class Hosting:
+class ServedModel:
     name: str
     window: int | None
     tokenizer: Tokenizer
     concurrency: int
 
     @classmethod
-    def of(cls, options: LLMOptions, preset: Preset, endpoint: Endpoint | None, served: Served | None) -> "Hosting":
+    def of(cls, options: LLMOptions, preset: Preset, endpoint: Endpoint | None, served: Served | None) -> "ServedModel":
         """`served` is None when no server was asked."""
         served = served or Served(preset.name)
         window = min(filter(None, (options.window, served.window)), default=None)

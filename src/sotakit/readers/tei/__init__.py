@@ -188,14 +188,14 @@ class _Reader:
         head, label = squeeze(_text(figure.find("head"))), squeeze(_text(figure.find("label")))
         pieces = unmelt(squeeze(_text(figure.find("figDesc"))), expected=body is not None)
         caption = " ".join([head, *(piece for piece in pieces if isinstance(piece, str))]).strip()
-        melted = [row for piece in pieces if not isinstance(piece, str) for row in piece]
-        if body is None and not melted and not _TABLE_CAPTION.match(caption):
+        flattened = [row for piece in pieces if not isinstance(piece, str) for row in piece]
+        if body is None and not flattened and not _TABLE_CAPTION.match(caption):
             self.draft.blocks.append(caption)
             return
-        if melted or figure.get("type", figure.tag) != "table":
+        if flattened or figure.get("type", figure.tag) != "table":
             name = f"table {label}" if label else "a table"
             self.draft.warn(f"{name} was filed as a figure or had its numbers in its caption; its columns may be off")
-        table = self._table(caption, body, melted)
+        table = self._table(caption, body, flattened)
         table.labels = [name] if (name := figure.get(_XML_ID, "")) else []
         # The label is no guide: where a caption is repeated, GROBID joins 3 and 3 into 33.
         if printed := _TABLE_NUMBER.match(head) or _TABLE_NUMBER.match(caption):
@@ -206,16 +206,16 @@ class _Reader:
             self.prose(_text(note))
 
     @staticmethod
-    def _table(caption: str, body: Element | None, melted: list[Row]) -> Table:
+    def _table(caption: str, body: Element | None, flattened: list[Row]) -> Table:
         cells = _grid(body)
         if len({cell.col for cell in cells}) > 1:
-            return assemble(caption, cells, melted)
+            return assemble(caption, cells, flattened)
         # GROBID 0.5 has lines instead of rows, and later versions file a caption's lines as one column.
         pieces = unmelt(squeeze(_text(body)), expected=True)
         rows = [row for piece in pieces if not isinstance(piece, str) for row in piece]
         texts = [piece for piece in pieces if isinstance(piece, str)]
         heading = texts.pop(0) if rows and isinstance(pieces[0], str) else ""
-        table: Table = assemble(caption, [], rows + melted, heading)
+        table: Table = assemble(caption, [], rows + flattened, heading)
         table.caption = " ".join([table.caption, *texts]).strip()
         return table
 

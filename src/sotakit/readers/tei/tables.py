@@ -51,7 +51,7 @@ def _separate(cells: list[Cell]) -> list[Cell]:
     return separated
 
 
-def _melted_cells(rows: list[Row], first_row: int, width: int) -> list[Cell]:
+def _flattened_cells(rows: list[Row], first_row: int, width: int) -> list[Cell]:
     """Values are set flush right, since it is labels that differ in length."""
     cells = []
     for index, row in enumerate(rows, first_row):
@@ -62,18 +62,18 @@ def _melted_cells(rows: list[Row], first_row: int, width: int) -> list[Cell]:
     return cells
 
 
-def assemble(caption: str, cells: list[Cell], melted: list[Row], heading: str = "") -> Table:
+def assemble(caption: str, cells: list[Cell], flattened: list[Row], heading: str = "") -> Table:
     """One grid from the cells that GROBID found, the rows that it lost, and a `heading` of header words."""
     cells = _separate(cells) if cells else []
     width = max((cell.col + cell.colspan for cell in cells), default=0)
-    if melted:
-        usual = Counter(len(row.values) for row in melted).most_common(1)[0][0]
+    if flattened:
+        usual = Counter(len(row.values) for row in flattened).most_common(1)[0][0]
         width = max(width, usual + 1)
         words = words_of(heading)
         if not cells and len(words) >= usual:
             cells = [Cell(word, 0, col) for col, word in enumerate(words[-usual:], 1)]
             heading = " ".join(words[:-usual])
-        cells += _melted_cells(melted, cells[-1].row + 1 if cells else 0, width)
+        cells += _flattened_cells(flattened, cells[-1].row + 1 if cells else 0, width)
     table = Table(f"{caption} {heading}".strip(), cells)
     if cells:
         limits.check_cell(cells[-1].row, max(cell.col for cell in cells))

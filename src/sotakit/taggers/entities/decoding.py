@@ -1,4 +1,4 @@
-"""From each candidate span's chances to entities that nest as GSAP-NER's do."""
+"""From each candidate span's probabilities to entities that nest as GSAP-NER's do."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,12 +16,12 @@ _OWN_SHARE = 0.5
 
 
 def candidates(
-    text: str, shift: int, window: Window, chances: NDArray[np.float32], labels: Sequence[str], floor: float
+    text: str, shift: int, window: Window, probabilities: NDArray[np.float32], labels: Sequence[str], floor: float
 ) -> Iterable[Entity]:
     """`shift` is where the window's paragraph starts in `text`."""
-    for span, label in zip(*np.nonzero(chances >= floor), strict=True):
+    for span, label in zip(*np.nonzero(probabilities >= floor), strict=True):
         start, end = window.offsets[window.first[span], 0] + shift, window.offsets[window.last[span], 1] + shift
-        yield Entity(labels[label], int(start), int(end), text[start:end], round(float(chances[span, label]), 4))
+        yield Entity(labels[label], int(start), int(end), text[start:end], round(float(probabilities[span, label]), 4))
 
 
 def harmonised(found: list[Entity]) -> list[Entity]:
@@ -34,11 +34,13 @@ def harmonised(found: list[Entity]) -> list[Entity]:
         else:
             others.append(entity)
     for name, mentions in names.items():
-        totals = {label: sum(chances.get(label, 0) for chances in mentions.values()) for label in _NAMED}
-        for place, chances in mentions.items():
+        totals = {label: sum(probabilities.get(label, 0) for probabilities in mentions.values()) for label in _NAMED}
+        for place, probabilities in mentions.items():
             # Only the label is shared. Whether these words are an entity here, or part of a longer one, is local.
-            weight = (1 - _OWN_SHARE) * sum(chances.values()) / (sum(totals.values()) or 1)
-            mixed = {label: _OWN_SHARE * chances.get(label, 0) + weight * total for label, total in totals.items()}
+            weight = (1 - _OWN_SHARE) * sum(probabilities.values()) / (sum(totals.values()) or 1)
+            mixed = {
+                label: _OWN_SHARE * probabilities.get(label, 0) + weight * total for label, total in totals.items()
+            }
             others += [Entity(label, *place, name, round(min(p, 1), 4)) for label, p in mixed.items() if p]
     return others
 

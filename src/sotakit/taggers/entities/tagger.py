@@ -12,7 +12,7 @@ from sotakit.taggers.entities.decoding import FLOOR, candidates, chosen, harmoni
 from sotakit.taggers.entities.regions import Region, paragraphs
 from sotakit.taggers.entities.windows import Window, Windows
 
-Network = Callable[[Window], NDArray[np.float32]]  # for each candidate span, each label's chance
+Network = Callable[[Window], NDArray[np.float32]]  # for each candidate span, each label's probability
 
 
 def run_by(session: Any) -> Network:

@@ -20,15 +20,19 @@ def entries_of(starts: Sequence[bool] | Flags) -> list[range]:
     return [range(*ends) for ends in pairwise([*np.flatnonzero(starts).tolist(), len(starts)])]
 
 
-def start_chances(logits: Floats, temperature: float) -> NDArray[np.float64]:
-    chances: NDArray[np.float64] = (1 + np.tanh((logits[:, 1] - logits[:, 0]).astype(float) / temperature / 2)) / 2
-    chances[0] = 1
-    return chances
+def start_probabilities(logits: Floats, temperature: float) -> NDArray[np.float64]:
+    probabilities: NDArray[np.float64] = (
+        1 + np.tanh((logits[:, 1] - logits[:, 0]).astype(float) / temperature / 2)
+    ) / 2
+    probabilities[0] = 1
+    return probabilities
 
 
-def certainty(chances: NDArray[np.float64]) -> float:
+def certainty(probabilities: NDArray[np.float64]) -> float:
     """A wrong line spoils up to two entries."""
-    return max(0.0, 1 - 2 * float(np.minimum(chances, 1 - chances).sum()) / int((chances > 0.5).sum()))
+    return max(
+        0.0, 1 - 2 * float(np.minimum(probabilities, 1 - probabilities).sum()) / int((probabilities > 0.5).sum())
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +43,8 @@ class Gate:
     threshold: float
     rule_precision: dict[str, float] = field(default_factory=dict)  # on the dev lists that the tagger was least sure of
 
-    def expected_precision(self, chances: NDArray[np.float64]) -> float:
-        return float(np.interp(certainty(chances), self.isotonic_x, self.isotonic_y))
+    def expected_precision(self, probabilities: NDArray[np.float64]) -> float:
+        return float(np.interp(certainty(probabilities), self.isotonic_x, self.isotonic_y))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +61,14 @@ class ReferenceTagger:
     features: list[str]
     gate: Gate
 
-    def chances(self, lines: Sequence[Line]) -> NDArray[np.float64]:
-        return start_chances(self.network(matrix(lines, self.features)), self.gate.temperature)
+    def probabilities(self, lines: Sequence[Line]) -> NDArray[np.float64]:
+        return start_probabilities(self.network(matrix(lines, self.features)), self.gate.temperature)
 
     def __call__(self, lines: Sequence[Line]) -> Split:
-        chances = self.chances(lines)
-        expected = self.gate.expected_precision(chances)
+        probabilities = self.probabilities(lines)
+        expected = self.gate.expected_precision(probabilities)
         if expected >= self.gate.threshold:
             # The network has seen few entries of one line, such as those of programs.
-            return Split(entries_of((chances > 0.5) | sure_starts(lines)), "tagger", round(expected, 4))
+            return Split(entries_of((probabilities > 0.5) | sure_starts(lines)), "tagger", round(expected, 4))
         rule, starts = by_rules(lines)
         return Split(entries_of(starts), "rules", self.gate.rule_precision.get(rule), rule)

@@ -1,4 +1,4 @@
-"""One encoder with a span head: every candidate span gets a chance for each label, so entities may nest."""
+"""One encoder with a span head: every candidate span gets a probability for each label, so entities may nest."""
 
 from typing import Any
 
@@ -73,6 +73,6 @@ class Network(nn.Module):
             return tuple(self.head(states.float(), shapes, marks, inputs["first"], inputs["last"]))
 
     def forward(self, tokens: Tensor, shapes: Tensor, marks: Tensor, first: Tensor, last: Tensor) -> Tensor:
-        """The chances for one window. This is the exported graph."""
+        """The probabilities for one window. This is the exported graph."""
         inputs = {"tokens": tokens[None], "shapes": shapes[None], "marks": marks[None], "first": first, "last": last}
         return self.logits(inputs, None)[0].sigmoid()

@@ -1,4 +1,4 @@
-"""The instruction set: each paper's prompts, made by the extractor's own briefer, with the gold as the reply."""
+"""The instruction set: each paper's prompts, made by the extractor's own builder, with the gold as the reply."""
 
 import json
 import logging
@@ -11,10 +11,10 @@ from pathlib import Path
 from sotakit.errors import PaperFailure, SotakitError
 from sotakit.executors import run_each
 from sotakit.extractors.model import TablesModel
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.examples import gold_rows, reply_text
-from sotakit.extractors.prompted.prompt_builder import Briefer
-from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.prompt_builder import PromptBuilder
+from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.files import replacing
 from sotakit.listing.ownership import OwnNames
 from sotakit.llm.calls import Message
@@ -25,7 +25,7 @@ from sotakit.readers import read_paper
 from sotakit.readers.annotations import Entry
 from sotakit.readers.sampling import stratified_order
 from sotakit.training.corpus import Example, load_examples
-from sotakit.training.held_out import strangers_to
+from sotakit.training.held_out import held_out_models
 from sotakit.training.llm.options import FRAMES, TuningOptions
 
 log = logging.getLogger("sotakit")
@@ -64,12 +64,12 @@ class InstructionSet:
             window=options.window, reply_tokens=options.reply_tokens, tokenizer=options.tokenizer, shots=0,
         )  # fmt: skip
         self.methods = {
-            (context, prompt): Method.of(replace(shared, context=context, prompt=prompt), tables)
+            (context, prompt): PromptConfig.of(replace(shared, context=context, prompt=prompt), tables)
             for context in options.context or ()
             for prompt in self._prompts(list(FRAMES))
         }
         self.preset = next(iter(self.methods.values())).preset
-        self.hosting = Hosting.of(shared, self.preset, None, None)
+        self.served_model = ServedModel.of(shared, self.preset, None, None)
 
     def _prompts(self, frames: list[str]) -> list[str]:
         named = (name for given in self.options.prompt or () for name in (frames if given == "frames" else [given]))
@@ -79,9 +79,9 @@ class InstructionSet:
         return load_examples(folders, fewest=1)
 
     def fingerprints(self) -> list[list[str]]:
-        return [[method.context.fingerprint, method.prompt.fingerprint] for method in self.methods.values()]
+        return [[config.context.fingerprint, config.prompt.fingerprint] for config in self.methods.values()]
 
-    def _dealt(self, place: int) -> Iterator[Method]:
+    def _dealt(self, place: int) -> Iterator[PromptConfig]:
         """The frames go round, so that each is used equally often."""
         count = self.options.frames
         for context in self.options.context or ():
@@ -99,16 +99,16 @@ class InstructionSet:
     def _add(self, made: Made, example: Example, tables: TablesModel) -> None:
         paper = read_paper(example.source)
         ranking, model = tables.rank(paper), OwnNames(paper).main
-        grounder = tables.grounder(paper, ranking.chances())
-        for method in self._dealt(made.place):
-            plan = Briefer(replace(method, tables=tables), self.hosting).brief(paper, ranking).plan
+        grounder = tables.grounder(paper, ranking.probabilities())
+        for config in self._dealt(made.place):
+            plan = PromptBuilder(replace(config, tables=tables), self.served_model).prepare(paper, ranking).plan
             assert plan is not None
             (question,) = plan.questions
             rows = gold_rows(example.entries, question.context, grounder, model)
             taught = self._taught(rows)
-            kept = _within(taught, plan.reply_tokens, self.hosting.tokenizer)
+            kept = _within(taught, plan.reply_tokens, self.served_model.tokenizer)
             reply = reply_text(kept)
-            made.add(question.messages, reply, question.tokens + self.hosting.tokenizer(reply))
+            made.add(question.messages, reply, question.tokens + self.served_model.tokenizer(reply))
             made.counts.update(
                 gold_scores=sum(bool(entry.score.strip()) for _, entry in rows),
                 shown_scores=sum(bool(row.score) for row, _ in rows),
@@ -135,8 +135,8 @@ class InstructionSet:
             self._sample(corpus), key=lambda example: example.fold
         )  # so that one bundle is loaded at a time
         models = [self.tables] * len(wanted)
-        if any(method.is_ranked for method in self.methods.values()):
-            models = strangers_to(wanted, corpus, self.tables, jobs)
+        if any(config.is_ranked for config in self.methods.values()):
+            models = held_out_models(wanted, corpus, self.tables, jobs)
         papers = list(zip(wanted, models, strict=True))
 
         def died(place: int) -> Made:

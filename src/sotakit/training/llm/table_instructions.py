@@ -8,7 +8,7 @@ from sotakit.errors import SotakitError
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.pool import papers_with_table_labels
 from sotakit.extractors.prompted.tables.labels import perfect_reply
-from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, worth_asking
+from sotakit.extractors.prompted.tables.prompt_builder import TablesPromptBuilder, worth_asking
 from sotakit.llm.templates import Prompt
 from sotakit.readers import read_paper
 from sotakit.tables.gold import result_tables
@@ -29,12 +29,12 @@ class TableInstructionSet(InstructionSet):
         paper = read_paper(example.source)
         labelled = {table.table: table for table in result_tables(paper, example.cells, "gold")}
         asked = [index for index in worth_asking(paper) if index in labelled]
-        for method in self._dealt(made.place):
-            if (plan := TablesBriefer(method, self.hosting).plan(paper, asked)) is None:
+        for config in self._dealt(made.place):
+            if (plan := TablesPromptBuilder(config, self.served_model).plan(paper, asked)) is None:
                 return
             for question in plan.questions:
                 reply = perfect_reply(paper, question.context, labelled)
-                if (tokens := self.hosting.tokenizer(reply)) < plan.reply_tokens:
+                if (tokens := self.served_model.tokenizer(reply)) < plan.reply_tokens:
                     made.add(question.messages, reply, question.tokens + tokens)
                 else:
                     made.counts.update(long_replies=1)

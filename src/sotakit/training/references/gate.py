@@ -9,7 +9,7 @@ from scipy.optimize import isotonic_regression, minimize_scalar
 from sotakit.readers.reference_lines import Listed
 from sotakit.scoring.entries import Tally, total
 from sotakit.taggers.references.rules import RULES, by_rules
-from sotakit.taggers.references.tagger import Floats, Gate, certainty, entries_of, start_chances
+from sotakit.taggers.references.tagger import Floats, Gate, certainty, entries_of, start_probabilities
 
 _AFFORDABLE = 0.002  # the entry F1 that may be given up in order to decline more lists
 
@@ -37,13 +37,13 @@ def _map(scores: list[float], tallies: list[Tally]) -> tuple[list[float], list[f
 def fit_gate(logits: list[Floats], papers: list[Listed], printed: int) -> Gate:
     """The first `printed` lists are real, and they alone set the threshold. The typeset ones fill in the map."""
     temperature = _temperature(logits, papers)
-    chances = [start_chances(found, temperature) for found in logits]
+    probabilities = [start_probabilities(found, temperature) for found in logits]
     gold = [entries_of(listed.starts) for listed in papers]
-    tagged = [Tally.of(entries_of(found > 0.5), entries) for found, entries in zip(chances, gold, strict=True)]
+    tagged = [Tally.of(entries_of(found > 0.5), entries) for found, entries in zip(probabilities, gold, strict=True)]
     rules, starts = zip(*(by_rules(listed.lines) for listed in papers), strict=True)
     ruled = [Tally.of(entries_of(found), entries) for found, entries in zip(starts, gold, strict=True)]
-    gate = Gate(temperature, *_map(list(map(certainty, chances)), tagged), 0)
-    expected = [gate.expected_precision(found) for found in chances]
+    gate = Gate(temperature, *_map(list(map(certainty, probabilities)), tagged), 0)
+    expected = [gate.expected_precision(found) for found in probabilities]
 
     def f1(threshold: float) -> float:
         return total(tagged[n] if expected[n] >= threshold else ruled[n] for n in range(printed)).f1

@@ -7,7 +7,7 @@ from sotakit.extractors.prompted.asking import Asking, Exchange
 from sotakit.extractors.prompted.tables.copied import ExampleNames
 from sotakit.extractors.prompted.tables.excerpts import Excerpt
 from sotakit.extractors.prompted.tables.labels import Labelling, labelling_of, unlabelled
-from sotakit.extractors.prompted.tables.prompt_builder import TablesBriefer, TablesPlan
+from sotakit.extractors.prompted.tables.prompt_builder import TablesPlan, TablesPromptBuilder
 from sotakit.llm.calls import Reply
 from sotakit.llm.client import Client
 from sotakit.llm.table_replies import TableLabels, read_tables
@@ -26,13 +26,15 @@ def _shortfall(labelling: Labelling) -> tuple[bool, int, int]:
 
 
 class TablesConversation(Asking[list[Excerpt], Labelling]):
-    def __init__(self, briefer: TablesBriefer, client: Client, paper: Paper, tables: list[int], frame: str) -> None:
-        super().__init__(briefer.method, briefer.hosting, client, paper.id)
-        self.briefer, self.document, self.tables = briefer, paper, tables
-        self.examples = ExampleNames(frame, paper, briefer.method.tables.benchmarks)
+    def __init__(
+        self, builder: TablesPromptBuilder, client: Client, paper: Paper, tables: list[int], frame: str
+    ) -> None:
+        super().__init__(builder.config, builder.served_model, client, paper.id)
+        self.builder, self.document, self.tables = builder, paper, tables
+        self.examples = ExampleNames(frame, paper, builder.config.tables.benchmarks)
 
     def _plan_for(self, window: int | None) -> TablesPlan | None:
-        return self.briefer.plan(self.document, self.tables, window)
+        return self.builder.plan(self.document, self.tables, window)
 
     def _labelling(self, labels: TableLabels | None, excerpt: Excerpt) -> Labelling:
         table = self.document.tables[excerpt.table]
@@ -56,7 +58,7 @@ class TablesConversation(Asking[list[Excerpt], Labelling]):
                 problems.insert(0, f"the reply was cut off at {exchange.sent[-1].reply_tokens} tokens")
         return labellings, problems[:_MOST_PROBLEMS]
 
-    def _said(self, exchange: Exchange, shown: list[Excerpt]) -> list[Labelling]:
+    def _items_of(self, exchange: Exchange, shown: list[Excerpt]) -> list[Labelling]:
         reply = exchange.ask()
         first, general = self._read(reply, exchange, shown)
         if not (problems := general + _problems(first)):

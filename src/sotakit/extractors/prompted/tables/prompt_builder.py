@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.extractors.contexts.budget import NoRoom
-from sotakit.extractors.prompted.config import Method
+from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.examples import Example
 from sotakit.extractors.prompted.plan import CHAT_TEMPLATE, Plan, Question, reply_room
 from sotakit.extractors.prompted.pool import Labelled, Pool
-from sotakit.extractors.prompted.served_model import Hosting
+from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.extractors.prompted.tables.background import Background
 from sotakit.extractors.prompted.tables.excerpts import Excerpt, Lines, may_hold_scores
 from sotakit.extractors.prompted.tables.labels import perfect_reply
@@ -35,9 +35,9 @@ def worth_asking(paper: Paper) -> list[int]:
 
 
 @dataclass
-class TablesBriefer:
-    method: Method
-    hosting: Hosting
+class TablesPromptBuilder:
+    config: PromptConfig
+    served_model: ServedModel
     pool: Pool | None = None
     _examples: dict[Labelled, Example | None] = field(default_factory=dict)
 
@@ -47,7 +47,7 @@ class TablesBriefer:
             paper = read_paper(labelled.source)
         except UnreadablePaper as error:
             raise SotakitError(f"an example cannot be used: {error}") from error
-        count, background = self.hosting.tokenizer, Background(paper)
+        count, background = self.served_model.tokenizer, Background(paper)
 
         def fits(excerpt: Excerpt) -> bool:
             return count(excerpt.text) <= _EXAMPLE
@@ -61,7 +61,7 @@ class TablesBriefer:
         return None
 
     def _examples_for(self, paper: Paper) -> list[Example]:
-        nearest = self.pool.nearest(paper, self.method.shots) if self.pool else []
+        nearest = self.pool.nearest(paper, self.config.shots) if self.pool else []
         for labelled in nearest:
             if labelled not in self._examples:
                 self._examples[labelled] = self._example_of(labelled)
@@ -70,13 +70,13 @@ class TablesBriefer:
     def _render(self, about: str, excerpts: list[Excerpt], examples: list[Example]) -> str:
         tables = "\n\n".join(excerpt.text for excerpt in excerpts)
         numbers = [excerpt.table + 1 for excerpt in excerpts]
-        return self.method.prompt.render(context=about, tables=tables, numbers=numbers, examples=examples)
+        return self.config.prompt.render(context=about, tables=tables, numbers=numbers, examples=examples)
 
     def _room(self, examples: list[Example], window: int | None, reply_tokens: int) -> int:
         """For the paper's text in one call. In a small window, examples are taken out to make it."""
-        wanted = self.method.options.context_tokens or _USUAL_CONTEXT
+        wanted = self.config.options.context_tokens or _USUAL_CONTEXT
         while window is not None:
-            room = window - reply_tokens - self.hosting.tokenizer(self._render("", [], examples)) - CHAT_TEMPLATE
+            room = window - reply_tokens - self.served_model.tokenizer(self._render("", [], examples)) - CHAT_TEMPLATE
             room -= _REPAIR
             if room >= min(wanted, window // 4) or not examples:
                 if room < _SMALLEST_CONTEXT:
@@ -90,7 +90,7 @@ class TablesBriefer:
         calls: list[list[Excerpt]] = []
         tokens = replies = 0
         for excerpt in excerpts:
-            cost = self.hosting.tokenizer(excerpt.text) + 6  # with its number in the question
+            cost = self.served_model.tokenizer(excerpt.text) + 6  # with its number in the question
             tokens, replies = tokens + cost, replies + excerpt.usual_reply
             if not calls or tokens > room or replies > reply or calls[-1][-1].table == excerpt.table:
                 calls.append([])
@@ -99,11 +99,11 @@ class TablesBriefer:
         return calls
 
     def plan(self, paper: Paper, tables: list[int], window: int | None = None) -> TablesPlan | None:
-        """Asks about the tables with these indexes; None if there are none. `window` overrides the hosting's."""
+        """Asks about the tables with these indexes; None if there are none. `window` overrides the model's."""
         if not tables:
             return None
-        count, window = self.hosting.tokenizer, window or self.hosting.window
-        reply_tokens = reply_room(self.method, window, is_shrunk=window != self.hosting.window)
+        count, window = self.served_model.tokenizer, window or self.served_model.window
+        reply_tokens = reply_room(self.config, window, is_shrunk=window != self.served_model.window)
         background, examples = Background(paper), self._examples_for(paper)
         room = self._room(examples, window, reply_tokens)
         for_background = min(_BACKGROUND, room // 4)
@@ -126,8 +126,8 @@ class TablesBriefer:
             if not excerpts:
                 raise NoRoom(f"{lack}. Use a larger window or --context-tokens")
             warnings.append(f"{lack}, so those rows are left out; use a larger window or --context-tokens")
-        if len(examples) < self.method.shots:
-            warnings.append(f"only {len(examples)} of the {self.method.shots} examples could be shown")
+        if len(examples) < self.config.shots:
+            warnings.append(f"only {len(examples)} of the {self.config.shots} examples could be shown")
         questions = []
         for call in self._calls(excerpts, for_tables, reply):
             prompt = self._render(background.about([e.table for e in call], for_background, count), call, examples)

@@ -22,7 +22,7 @@ from sotakit.runs.writer import RunWriter
 T = TypeVar("T")
 
 
-class Answerer(Protocol):
+class Runner(Protocol):
     def identity(self) -> dict[str, Any]:
         """Everything that changes an answer, as the `settings` and `models` of `run.json`."""
 
@@ -71,7 +71,7 @@ def read_into(folder: Path, given: PaperInput, model: TablesModel) -> tuple[Pape
 
 
 @dataclass(frozen=True, slots=True)
-class OnEveryCore:
+class ParallelRunner:
     """For an extractor that needs nothing but the paper."""
 
     extractor: Extractor

@@ -20,7 +20,7 @@ _LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class Repeat:
     """One run or submission. It keeps no results, since a sweep may hold hundreds of these."""
 
     path: Path
@@ -32,15 +32,15 @@ class Attempt:
 
 
 @dataclass(frozen=True, slots=True)
-class Contestant:
+class System:
     """A system. With several attempts, which are its repeats, each paper counts with their mean."""
 
     name: str
-    attempts: list[Attempt]
+    repeats: list[Repeat]
 
     @property
     def papers(self) -> set[str]:
-        return set.intersection(*(set(attempt.answers) for attempt in self.attempts))
+        return set.intersection(*(set(repeat.answers) for repeat in self.repeats))
 
 
 def _calls_by_paper(run: Run) -> dict[str, Tally]:
@@ -66,27 +66,27 @@ def _groundings(answer: Answer, selection: Selection) -> Tally:
     return {"scores": len(stated), "not_in_paper": counts["missing"], "elsewhere": counts["elsewhere"]}
 
 
-def attempt_at(path: Path, gold: Gold, selection: Selection) -> Attempt:
+def repeat_at(path: Path, gold: Gold, selection: Selection) -> Repeat:
     answers, own_ids, run = gold.answers_at(path, selection)
     if run is None:
-        return Attempt(path, {}, answers, None)
+        return Repeat(path, {}, answers, None)
     calls, seconds = _calls_by_paper(run), run.info["usage"]["seconds"] / len(run.answers)
     tallies = {
         paper: {**calls.get(own, {}), **_groundings(run.answers[own], selection), "seconds": seconds}
         for paper, own in own_ids.items()
     }
-    return Attempt(path, run.info["settings"], answers, tallies, own_ids)
+    return Repeat(path, run.info["settings"], answers, tallies, own_ids)
 
 
-def titles_of(papers: Iterable[str], contestants: Sequence[Contestant]) -> dict[str, str]:
+def titles_of(papers: Iterable[str], systems: Sequence[System]) -> dict[str, str]:
     """From the first run that has a copy of each paper. A submission has none."""
     wanted, titles = set(papers), dict[str, str]()
-    for attempt in (contestant.attempts[0] for contestant in contestants):
-        if missing := (wanted - titles.keys()) & attempt.own_ids.keys():
-            run = Run(attempt.path)
+    for repeat in (system.repeats[0] for system in systems):
+        if missing := (wanted - titles.keys()) & repeat.own_ids.keys():
+            run = Run(repeat.path)
             for paper in missing:
                 with suppress(SotakitError):
-                    titles[paper] = run.paper(attempt.own_ids[paper]).title[:_LONGEST_TITLE]
+                    titles[paper] = run.paper(repeat.own_ids[paper]).title[:_LONGEST_TITLE]
     return titles
 
 
@@ -104,19 +104,19 @@ def distinct_names(paths: Sequence[Path]) -> list[str]:
     return names
 
 
-def usage_of(contestant: Contestant, papers: Sequence[str]) -> dict[str, float | None]:
+def usage_of(system: System, papers: Sequence[str]) -> dict[str, float | None]:
     """What one attempt took on these papers."""
-    attempts = contestant.attempts
+    repeats = system.repeats
     total: Tally = defaultdict(float)
-    for tallies in filter(None, (attempt.tallies for attempt in attempts)):
+    for tallies in filter(None, (repeat.tallies for repeat in repeats)):
         for name, value in (item for paper in papers for item in tallies.get(paper, {}).items()):
-            total[name] += value / len(attempts)
-    is_known = attempts[0].tallies is not None
+            total[name] += value / len(repeats)
+    is_known = repeats[0].tallies is not None
     digits = {"calls": 1, "prompt_tokens": 1, "reply_tokens": 1, "seconds": 1, "model_seconds": 1, "cost": 6}
     usage: dict[str, float | None] = {name: round(total[name], n) if is_known else None for name, n in digits.items()}
     if total["unpriced_calls"]:
         usage["cost"] = None
     unsure = {"ungrounded": total["not_in_paper"] + total["elsewhere"], "not_in_paper": total["not_in_paper"]}
     usage |= {name: round(100 * n / total["scores"], 2) if total["scores"] else None for name, n in unsure.items()}
-    failed = sum(attempt.answers[paper] is None for attempt in attempts for paper in papers)
-    return {"failed": round(failed / len(attempts), 2), **usage}
+    failed = sum(repeat.answers[paper] is None for repeat in repeats for paper in papers)
+    return {"failed": round(failed / len(repeats), 2), **usage}

@@ -2,7 +2,7 @@
 
 from rapidfuzz import fuzz
 
-from sotakit.extractors.raw_result import Claim
+from sotakit.extractors.claim import Claim
 from sotakit.listing.tagged_names import LABELS
 from sotakit.names import Benchmarks
 from sotakit.names.catalogue import FIELDS, Catalogue, Field
@@ -15,7 +15,7 @@ _ALIKE = 75
 _MOST_SPELLINGS = 5
 
 
-class Mentions:
+class NameSpans:
     def __init__(self, paper: Paper, benchmarks: Benchmarks, catalogue: Catalogue | None = None) -> None:
         self.paper, self.benchmarks, self.catalogue = paper, benchmarks, catalogue
         self._spans = [span for span in paper.spans if span.label in LABELS.values()]
