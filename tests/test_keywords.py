@@ -6,6 +6,7 @@ from dataclasses import fields
 import pytest
 
 import sotakit
+from sotakit.api.keywords import ExtractKeywords
 from sotakit.llm.options import TAGGING_OPTIONS, LLMOptions
 from sotakit.training.entities.options import EntityOptions
 from sotakit.training.llm.options import TuningOptions
@@ -36,6 +37,10 @@ def test_every_keyword_is_named_and_typed_and_an_unknown_one_is_refused(name):
 def test_every_flag_is_a_keyword_with_the_same_default(name, options):
     defaults = {key: parameter.default for key, parameter in parameters(name).items()}
     assert {item.name: item.default for item in fields(options)}.items() <= defaults.items()
+
+
+def test_the_overloads_of_extract_have_all_its_keywords():
+    assert parameters("extract").keys() == {"inputs", "out", *ExtractKeywords.__annotations__}
 
 
 def test_tag_takes_only_the_options_of_tagging():

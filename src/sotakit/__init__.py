@@ -35,19 +35,53 @@ from sotakit.api import (
     train_references,
     train_tables,
 )
+from sotakit.api.components import Backend, ClaimedResult, Extractor, Reader
+from sotakit.api.records.boards import Board, SurveyRow
+from sotakit.api.records.entities import CrossValidation, EntityAgreement, EntityComparison, EntityScores, LearningCurve
+from sotakit.api.records.experiments import Comparison, Sweep
+from sotakit.api.records.extraction import Bibliography, Forecast, PaperContext
+from sotakit.api.records.scores import CorpusStats, Scores
 from sotakit.errors import SotakitError, UnreadablePaper
-from sotakit.paper import Answer, Paper, Result
+from sotakit.llm.calls import Reply, Request
+from sotakit.paper import Answer, Cell, Paper, Result, Section, Table
 from sotakit.paper.entity import Entity, TaggedText
+from sotakit.paper.record import Records
 from sotakit.resources import VERSION as __version__
 from sotakit.runs import Run
+from sotakit.runs.result_record import ResultRecord
 
 __all__ = [
     "Answer",
+    "Backend",
+    "Bibliography",
+    "Board",
+    "Cell",
+    "ClaimedResult",
+    "Comparison",
+    "CorpusStats",
+    "CrossValidation",
     "Entity",
+    "EntityAgreement",
+    "EntityComparison",
+    "EntityScores",
+    "Extractor",
+    "Forecast",
+    "LearningCurve",
     "Paper",
+    "PaperContext",
+    "Reader",
+    "Records",
+    "Reply",
+    "Request",
     "Result",
+    "ResultRecord",
     "Run",
+    "Scores",
+    "Section",
     "SotakitError",
+    "SurveyRow",
+    "Sweep",
+    "Table",
     "TaggedText",
     "UnreadablePaper",
     "__version__",

@@ -3,9 +3,10 @@
 import difflib
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, ParamSpec, TypedDict, TypeVar
 
+from sotakit.api.components import Backend, Extractor, Reader
 from sotakit.files import AnyPath
 from sotakit.options import Options
 
@@ -52,6 +53,27 @@ class PromptKeywords(ModelKeywords, total=False):
 
 class LLMKeywords(PromptKeywords, total=False):
     context: AnyPath
+
+
+class ExtractKeywords(LLMKeywords, total=False):
+    """All that `extract` takes, for its overloads."""
+
+    jobs: int | None
+    scheduler: str | None
+    shard: str | None
+    min_confidence: float | None
+    bundle: AnyPath | Iterable[AnyPath] | None
+    benchmarks: AnyPath | None
+    entities: bool
+    tagger: AnyPath | None
+    grobid: str | None
+    arxiv_url: str | None
+    all_rows: bool
+    overwrite: bool
+    progress: Callable[[int, int], None] | None
+    reader: Reader | None
+    extractor: Extractor | None
+    backend: BackendName | Backend
 
 
 class TuningKeywords(TypedDict, total=False):

@@ -1,6 +1,7 @@
 """A survey's table with its notes and citations, and as records for programs."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, product
 from string import ascii_lowercase
@@ -101,7 +102,7 @@ class SurveyTable:
         return records
 
 
-def plain_table(records: list[dict[str, Any]]) -> Table:
+def plain_table(records: Sequence[dict[str, Any]]) -> Table:
     """Of `SurveyTable.records`, for the terminal."""
 
     def cell(record: dict[str, Any], name: str) -> str:

@@ -1,10 +1,12 @@
 """Readers: any supported file, folder, archive or arXiv id in, one `Paper` out."""
 
 from sotakit.errors import UnreadablePaper
+from sotakit.files import clean
 from sotakit.paper import Paper
 from sotakit.readers import parsed
 from sotakit.readers.archives import read_archive
 from sotakit.readers.builder import Draft, build
+from sotakit.readers.custom import checked_copy, content_digest
 from sotakit.readers.detect import container_of
 from sotakit.readers.digests import digest
 from sotakit.readers.discovery import discover, discover_one
@@ -13,7 +15,7 @@ from sotakit.readers.main_file import choose_main
 from sotakit.readers.registry import PaperFile, reader_for
 from sotakit.readers.source import FolderSource, PackedSource, Source
 
-__all__ = ["PaperInput", "digest", "discover", "discover_one", "read_paper", "read_with_parts"]
+__all__ = ["PaperInput", "digest", "digest_of", "discover", "discover_one", "read_paper", "read_with_parts"]
 
 
 def _read_main(source: Source, main: str, given: PaperInput) -> Draft:
@@ -46,10 +48,25 @@ def _read_fetched(given: PaperInput, paper: ArxivPaper) -> tuple[Draft, Source]:
     return read_from_arxiv(paper, given.path, read), source
 
 
+def _read_custom(read: Paper | str, given: PaperInput) -> Paper:
+    if isinstance(read, Paper):
+        return checked_copy(read, given.id)
+    name = "paper.md"  # the ending counts only where the text fits several formats
+    return build(_read_main(PackedSource({name: clean(read).encode()}), name, given), given.id)
+
+
+def digest_of(given: PaperInput, parts: list[str]) -> str:
+    return content_digest(given.paper) if given.paper else digest(given.path, parts)
+
+
 def read_with_parts(given: PaperInput) -> tuple[Paper, list[str]]:
     """The paper, and the other files that reading it looked for; see `digest`."""
     path, label = given.path, given.label
     try:
+        if given.paper:
+            return checked_copy(given.paper, given.id), []
+        if given.reader:
+            return _read_custom(given.reader(path), given), []
         if given.arxiv:
             draft, source = _read_fetched(given, given.arxiv)
         elif path.suffix == parsed.ENDING and path.is_file():

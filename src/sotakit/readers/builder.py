@@ -6,7 +6,7 @@ reference may point forward and its wording is known only at the end.
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sotakit.errors import UnreadablePaper
 from sotakit.files import clean
@@ -212,3 +212,10 @@ def append_bibliography(paper: Paper) -> None:
         parts.append(reference.text + "\n\n")
         length += len(parts[-1])
     paper.text = "".join(parts)
+
+
+def without_bibliography(paper: Paper) -> Paper:
+    """Undoes `append_bibliography`."""
+    end = min((reference.start for reference in paper.references if reference.start is not None), default=None)
+    references = [replace(reference, start=None, end=None) for reference in paper.references]
+    return replace(paper, text=paper.text[:end], references=references)

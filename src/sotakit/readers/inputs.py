@@ -1,12 +1,14 @@
-"""A paper that is yet to be read: a file or folder, or an id on arXiv."""
+"""A paper that is yet to be read: a file or folder, an id on arXiv, or a `Paper` in memory."""
 
 import hashlib
 import re
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from sotakit.llm.cache import default_path
+from sotakit.paper import Paper
 
 ARXIV_URL = "https://export.arxiv.org"  # the host that arXiv asks programs to use
 
@@ -30,6 +32,16 @@ class ArxivPaper:
         return default_path().absolute().parent / "arxiv" / server / self.name_of(self.id)
 
 
+class CustomReader(Protocol):
+    """A user's own reader."""
+
+    identity: dict[str, Any]
+    endings: tuple[str, ...]
+
+    def __call__(self, path: Path) -> Paper | str:
+        """The paper, or its text in a built-in format."""
+
+
 @dataclass(frozen=True, slots=True)
 class PaperInput:
     id: str
@@ -38,8 +50,12 @@ class PaperInput:
     grobid: str | None = None  # the server that converts it, if it is a PDF
     reference_tagger: Path | None = None
     arxiv: ArxivPaper | None = None  # where it is fetched from, into `path`, when it is read
+    reader: CustomReader | None = None
+    paper: Paper | None = field(default=None, hash=False)  # it is in memory, and `path` means nothing
 
     @property
     def label(self) -> str:
         """What messages call it."""
+        if self.paper:
+            return f"the paper {self.id!r}"
         return f"arxiv:{self.arxiv.id}" if self.arxiv else str(self.path)

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -13,8 +14,10 @@ from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import Workers
 from sotakit.extractors.embedded import EmbeddedExtractor
 from sotakit.extractors.model import TablesModel
+from sotakit.llm.calls import Backend
 from sotakit.llm.options import LLMOptions
-from sotakit.readers import PaperInput, digest
+from sotakit.paper import Answer
+from sotakit.readers import PaperInput, digest_of
 from sotakit.runs.runner import ParallelRunner, Runner
 from sotakit.runs.shards import Shard
 from sotakit.runs.store import Run, has_paper
@@ -25,12 +28,18 @@ Progress = Callable[[int, int], None]  # papers done, and papers to do
 log = logging.getLogger("sotakit")
 
 
-def runner_for(options: LLMOptions, tables: TablesModel, min_confidence: float, all_rows: bool = False) -> Runner:
+def runner_for(
+    options: LLMOptions,
+    tables: TablesModel,
+    min_confidence: float,
+    all_rows: bool = False,
+    backend: Backend | None = None,
+) -> Runner:
     if options.model is not None:
         from sotakit.extractors.prompted.config import PromptConfig
         from sotakit.runs.prompting import Prompted
 
-        return Prompted(PromptConfig.of(options, tables, min_confidence, all_rows))
+        return Prompted(PromptConfig.of(options, tables, min_confidence, all_rows, backend))
     if options.changed:
         raise SotakitError(f"{options.changed[0]} is for extraction with an LLM. Add --model, or leave it out.")
     return ParallelRunner(EmbeddedExtractor(tables, min_confidence, all_rows))
@@ -40,6 +49,8 @@ def _identity(runner: Runner, papers: list[PaperInput], shard: Shard | None) -> 
     identity = runner.identity()
     if grobid := next((paper.grobid for paper in papers if paper.grobid), None):
         identity["settings"]["grobid"] = grobid
+    if reader := next((paper.reader for paper in papers if paper.reader), None):
+        identity["settings"]["reader"] = reader.identity
     if shard:
         identity["settings"]["shard"] = str(shard)
     return identity
@@ -57,9 +68,11 @@ def _has_changed(writer: RunWriter, given: PaperInput) -> bool:
     if given.arxiv and source.get("arxiv") == given.arxiv.id:
         return False  # the run keeps the version that it read, whatever has become of the cache
     try:
-        if digest(given.path, source["parts"]) == source["sha256"]:
+        if digest_of(given, source["parts"]) == source["sha256"]:
             return False
     except (OSError, UnreadablePaper):
+        return True
+    if given.paper or "path" not in source:
         return True
     earlier = Path(source["path"])
     was, now = earlier.resolve(), given.path.resolve()
@@ -118,3 +131,12 @@ def extract_into(
                 if progress:
                     progress(count, len(to_do))
     return Run(folder)
+
+
+def answers_without_a_run(
+    papers: list[PaperInput], runner: Runner, jobs: Workers, progress: Progress | None
+) -> list[Answer]:
+    """In the papers' order. The work is that of a run, in a folder that is removed afterwards."""
+    with tempfile.TemporaryDirectory(prefix="sotakit-") as folder:
+        answers = extract_into(Path(folder), papers, runner, jobs=jobs, progress=progress).answers
+    return [answers[given.id] for given in papers]

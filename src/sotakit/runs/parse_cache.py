@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sotakit.errors import UnreadablePaper
 from sotakit.files import replacing
 from sotakit.paper import Paper
-from sotakit.readers import PaperInput, digest, read_with_parts
+from sotakit.readers import PaperInput, digest_of, read_with_parts
 from sotakit.resources import VERSION
 
 
@@ -38,7 +38,7 @@ class CachedInput(PaperInput):
 def _parse(given: PaperInput) -> Parsed:
     paper, parts = read_with_parts(given)
     try:
-        return Parsed(paper, digest(given.path, parts), parts)
+        return Parsed(paper, digest_of(given, parts), parts)
     except OSError as error:
         raise UnreadablePaper(f"{given.path}: it changed while it was read ({error.strerror}). Try again.") from error
 
@@ -48,7 +48,7 @@ def parsed(given: PaperInput) -> Parsed:
         return _parse(given)
     with suppress(OSError, EOFError, ValueError, KeyError, TypeError, zlib.error, UnreadablePaper):
         paper, sha256, parts = json.loads(gzip.decompress(given.file.read_bytes()))
-        if digest(given.path, parts) == sha256:
+        if digest_of(given, parts) == sha256:
             return Parsed(Paper.from_dict(paper), sha256, parts)
     found = _parse(given)
     given.parse_cache.mkdir(parents=True, exist_ok=True)

@@ -50,7 +50,11 @@ def _ask(builder: PromptBuilder, client: Client, work: _Work) -> Answer:
     answer.warnings[:0] = replies.warnings
     if claims := vote(replies.samples, config.tables.namer, answer.warnings):
         grounder = config.tables.grounder(prepared.paper, prepared.probabilities)
-        paper, benchmarks, claimed = prepared.paper, config.tables.benchmarks, results_of(claims, replies, grounder)
+        paper, benchmarks, claimed = (
+            prepared.paper,
+            config.tables.benchmarks,
+            results_of(claims, grounder, replies.frame),
+        )
         for labelled in config.tables.label(paper, answer.warnings) if config.uses_labeller else ():
             answer.tables.append(with_users_names(paper, with_claimed_names(paper, labelled, claimed), benchmarks))
         answer.results = assemble(

@@ -31,6 +31,8 @@ class Runner(Protocol):
 
 
 def _origin(given: PaperInput) -> dict[str, Any]:
+    if given.paper:
+        return {}
     origin = {"path": os.path.abspath(given.path)}
     return origin | {"arxiv": given.arxiv.id} if given.arxiv else origin
 

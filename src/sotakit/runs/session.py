@@ -50,7 +50,9 @@ def session(config: PromptConfig, writer: RunWriter, jobs: Workers) -> Iterator[
     if has_open_batches and not options.batch:
         raise SotakitError(f"{folder}: has a batch to collect, which would be paid for twice. Add --batch.")
     with ExitStack() as stack:
-        backend, served = open_backend(options, config.preset, config.endpoint, stack, folder / BATCHES)
+        backend, served = config.backend, None
+        if backend is None:
+            backend, served = open_backend(options, config.preset, config.endpoint, stack, folder / BATCHES)
         deferred = backend if isinstance(backend, Deferred) else None
         served_model = ServedModel.of(options, config.preset, config.endpoint, served)
         _note_served_model(writer, served_model, bool(deferred and deferred.awaited()))

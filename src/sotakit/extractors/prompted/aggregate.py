@@ -8,7 +8,6 @@ from dataclasses import replace
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
-from sotakit.extractors.prompted.asking import Replies
 from sotakit.extractors.prompted.conversation import ReplyRow
 from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Result
@@ -54,12 +53,13 @@ def _is_echo(result: Result, frame: str) -> bool:
     return ", ".join(parts) in frame
 
 
-def results_of(claims: list[Claim], replies: Replies[ReplyRow], grounder: Grounder) -> list[Result]:
+def results_of(claims: list[Claim], grounder: Grounder, frame: str = "") -> list[Result]:
+    """`frame` is the prompt without the paper."""
     results: dict[str, Result] = {}
     for claim in sorted(claims, key=lambda claim: -claim.confidence):
         result = grounder.ground([claim])[0]
         is_borne_out = result.grounding == "exact" and "dataset" in result.wording
-        if result.score is not None and not is_borne_out and _is_echo(result, replies.frame):
+        if result.score is not None and not is_borne_out and _is_echo(result, frame):
             result = replace(grounder.ground([replace(claim, score=None)])[0], claimed=result.claimed)
         result.confidence = round(claim.confidence * _CONFIDENCE[result.grounding], 4)
         results.setdefault(result.id, result)

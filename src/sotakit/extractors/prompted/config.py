@@ -11,6 +11,7 @@ from sotakit.errors import SotakitError
 from sotakit.extractors.contexts import ContextDefinition, load_context
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.pool import Labelled, fingerprint, labelled_papers, papers_with_table_labels
+from sotakit.llm.calls import Backend
 from sotakit.llm.endpoint import Endpoint
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.presets import Preset, preset_for
@@ -100,10 +101,16 @@ class PromptConfig:
     tables: TablesModel
     min_confidence: float
     all_rows: bool
+    backend: Backend | None  # a user's own, which takes the place of a server
 
     @classmethod
     def of(
-        cls, options: LLMOptions, tables: TablesModel, min_confidence: float = 0, all_rows: bool = False
+        cls,
+        options: LLMOptions,
+        tables: TablesModel,
+        min_confidence: float = 0,
+        all_rows: bool = False,
+        backend: Backend | None = None,
     ) -> "PromptConfig":
         preset, context, prompt = checked_preset(options), load_context(options.context), Prompt.load(options.prompt)
         if prompt.labels_tables:
@@ -116,8 +123,8 @@ class PromptConfig:
             shipped("prompts", "_repair-tables.j2" if prompt.labels_tables else "_repair.j2"), ("problem",)
         )
         return cls(
-            options, preset, endpoint_of(options, preset), context, prompt, repair,
-            shots, examples, fingerprint(examples) if examples else None, tables, min_confidence, all_rows,
+            options, preset, None if backend else endpoint_of(options, preset), context, prompt, repair,
+            shots, examples, fingerprint(examples) if examples else None, tables, min_confidence, all_rows, backend,
         )  # fmt: skip
 
     @property
@@ -155,6 +162,8 @@ class PromptConfig:
         settings |= {"all_rows": True} if self.all_rows else {}
         if self.options.reasoning_effort:  # absent otherwise, so that older runs keep their folders
             settings["reasoning_effort"] = self.options.reasoning_effort
+        if self.backend:
+            settings["backend"] = self.backend.identity()
         settings |= self.tables.settings
         models = self.tables.fingerprints | {"preset": self.preset.fingerprint}
         if self.uses_labeller:
