@@ -61,7 +61,7 @@ def measure(contexts: list[str], labelled: Labelled) -> dict[object, list[float]
         return {"hinted": [0] * len(labelled.entries)}
     model = TablesModel.of()
     ranking = model.rank(paper)
-    hints = {tuple(name.lower() for name in triple) for triple in hinted(ranking)}
+    hints = {tuple(name.lower() for name in triple) for triple in hinted(ranking, model.namer)}
     in_hints = [tuple(name.strip().lower() for name in entry[:3]) in hints for entry in labelled.entries]
     found: dict[object, list[float]] = {"hinted": list(in_hints)}
     found["skipped", bool(labelled.entries)] = [not has_sign_of_results(ranking, model.bundle.forests)]

@@ -50,12 +50,36 @@ def test_what_each_context_holds(shown, context, expected):
 
 def test_an_evidence_row_can_be_read_alone(shown):
     lines = shown("evidence")["text"].splitlines()
-    at = lines.index("Table: Results on Toy.")
+    at = lines.index("Table 1: Results on Toy.")
     assert lines[at + 1 : at + 4] == [
         "Size|Model|Toy P|Toy R",
         "[r1] Small|Old [1]|70.15|71.25",
         "[r2] Small|SwiftNet|**80.35**|81.45",
     ]
+
+
+@pytest.mark.parametrize(
+    "reference", ["Sec. 3.2", "Sections 3.2 and 4.1", "§3.2", "Appendix B.1.2", "Eq. (3.2)", "Table 2.1", "[4,7]"]
+)
+def test_evidence_takes_no_reference_for_a_score(shown, reference):
+    sentences = f"Parsing is old, as {reference} tells. It reaches 80.35 F1, as {reference} shows."
+    text = shown("evidence", SOURCE.replace("Parsing is old.", sentences))["text"]
+    assert ("Parsing is old" in text, "It reaches 80.35" in text) == (False, True)
+
+
+def test_evidence_holds_the_sentence_that_names_a_tables_dataset(shown):
+    source = document(
+        r"""\begin{abstract}We propose SwiftNet, a network for image classification.\end{abstract}
+\section{Introduction} Small images, as in CIFAR-100, are popular.
+\section{Findings} The weather was fine. Table~\ref{t} lists the accuracy on CIFAR-100. Both networks are small.
+\begin{table}\caption{Comparison with the state of the art.}\label{t}\begin{tabular}{lc}
+Model & Accuracy \\ \hline ResNet~\cite{a} & 77.15 \\ SwiftNet (ours) & \textbf{82.35}
+\end{tabular}\end{table}""",
+        r"\title{SwiftNet: Fast Image Classification}",
+    )
+    text = shown("evidence", source)["text"]
+    assert "Table 1 lists the accuracy on CIFAR-100.\n\nTable 1: Comparison" in text
+    assert "popular" not in text and "weather" not in text
 
 
 @pytest.mark.parametrize("context", NAMES)

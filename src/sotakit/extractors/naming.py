@@ -37,12 +37,16 @@ class Namer:
     def _known(self, field: Field, name: str) -> str:
         return next(iter(self._spellings(field, name)), name)
 
+    def spelled(self, triple: Triple) -> Triple:
+        task, dataset, metric = (" ".join(name.split()) for name in triple)
+        if (task, dataset, metric) in self.catalogue.number:
+            return task, dataset, metric
+        task = self._known("task", task)
+        on_board = self._on_board(task, dataset, metric)
+        return on_board or (task, self._known("dataset", dataset), self._known("metric", metric))
+
     def __call__(self, claim: Claim) -> Claim:
-        task, dataset, metric = (" ".join(name.split()) for name in (claim.task, claim.dataset, claim.metric))
-        if (task, dataset, metric) not in self.catalogue.number:
-            task = self._known("task", task)
-            on_board = self._on_board(task, dataset, metric)
-            task, dataset, metric = on_board or (task, self._known("dataset", dataset), self._known("metric", metric))
+        task, dataset, metric = self.spelled((claim.task, claim.dataset, claim.metric))
         return replace(claim, task=task, dataset=dataset, metric=metric)
 
     @cached_property

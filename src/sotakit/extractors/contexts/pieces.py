@@ -15,6 +15,7 @@ from sotakit.paper.sentences import Sentences
 _LONGEST_PIECE = 1200  # characters
 _COMPACT_CAPTION = 260
 _BREAK = re.compile(r"(?<![\d.,+\-−]) |(?<=\d) (?=\d)|(?<=[^\d.,+\-−])(?=[^\d.,%\x00-\x7f])| ")
+_NAMED_TABLE = re.compile(r"tab(?:les?)?(?![a-z])", re.IGNORECASE)
 _SPREAD = re.compile(r" ?\(?± ?\d*\.?\d+%?\)?")
 
 
@@ -61,10 +62,12 @@ def _compact_line(by_column: dict[int, str], columns: list[int]) -> str:
     return "|".join(by_column.get(column, "") for column in columns).rstrip("|")
 
 
-def _table_pieces(text: str, table: Table, above: tuple[Piece, ...], compact: bool) -> TablePieces:
-    """A compact table has one header line and every row's own labels, so that a row can be read alone."""
+def _table_pieces(paper: Paper, index: int, above: tuple[Piece, ...], compact: bool) -> TablePieces:
+    """A compact table has its number, one header line and every row's own labels, so that a row can be read alone."""
+    text, table = paper.text, paper.tables[index]
     words = _compact_caption(table.caption) if compact else table.caption
-    label = words if words.lower().startswith("tab") else f"Table: {words}".strip(": ")
+    name = paper.table_name(index) if compact else "Table"
+    label = words if _NAMED_TABLE.match(words) else f"{name}: {words}".strip(": ")
     caption = Piece("caption", table.start - 1, table.start + len(table.caption), label, above)
     pieces = TablePieces(table, [caption])
     columns = sorted({cell.col for cell in table.cells})
@@ -112,7 +115,7 @@ class Outline:
                 trail[section.level] = Piece("heading", section.start, end, f"{'#' * section.level} {section.title}")
             self._trails.append(tuple(trail.values()))
         self.title = [Piece("title", 0, len(paper.title), paper.title)] if paper.title else []
-        self.tables = [_table_pieces(paper.text, t, self._above(t.start), compact) for t in paper.tables]
+        self.tables = [_table_pieces(paper, n, self._above(t.start), compact) for n, t in enumerate(paper.tables)]
         elsewhere = [(0, len(paper.title)), *((table.start, table.end) for table in paper.tables)]
         elsewhere += [(section.start, section.start + len(section.title)) for section in paper.sections]
         elsewhere.sort()

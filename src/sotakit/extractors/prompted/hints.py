@@ -1,10 +1,10 @@
 """What the embedded extractor can tell a prompted run: the likely benchmarks, and whether to call at all."""
 
-from collections import Counter
-
+from sotakit.extractors.naming import Namer
 from sotakit.listing.stages import Forests, Ranking
 from sotakit.listing.tagged_names import LABELS
-from sotakit.names.catalogue import Triple
+from sotakit.names.catalogue import FIELDS, Catalogue, Triple
+from sotakit.names.catalogue.metrics import families_of
 
 MOST_HINTS = 40
 _MOST_NAMES = 8
@@ -12,13 +12,39 @@ _HINT_FLOOR = 0.003
 _NO_SIGN_GATE, _NO_SIGN_NUMBER = 0.2, 0.2  # chosen on out-of-fold predictions
 
 
-def hinted(ranking: Ranking) -> list[Triple]:
-    """Benchmarks that fit the paper as a whole, or one of its numbers; likeliest first."""
-    probabilities = Counter(ranking.priors.benchmarks)
+def _likeliest(ranking: Ranking) -> list[Triple]:
+    """The benchmarks that fit the paper as a whole, or one of its numbers."""
+    probabilities = dict[Triple, float](ranking.priors.benchmarks)
     for candidate in ranking.candidates:
         by_number = max(candidate.p_tuple, candidate.p_link * candidate.p_score)
-        probabilities[candidate.triple] = max(probabilities[candidate.triple], by_number)  # type: ignore[assignment]
-    return [triple for triple, probability in probabilities.most_common(MOST_HINTS) if probability >= _HINT_FLOOR]
+        probabilities[candidate.triple] = max(probabilities.get(candidate.triple, 0), by_number)
+    likely = [triple for triple, probability in probabilities.items() if probability >= _HINT_FLOOR]
+    return sorted(likely, key=probabilities.__getitem__, reverse=True)
+
+
+def _has_a_metric(triple: Triple, catalogue: Catalogue) -> bool:
+    """Not so where a table's header stands in for one, or where curators list words, such as a backbone."""
+    if benchmark := catalogue.find(triple):
+        return benchmark.usual is not None
+    task, _, metric = triple
+    is_known = metric in catalogue.names["metric"].number
+    return is_known and (catalogue.pair_uses[task, None, metric] > 1 or bool(families_of(metric)))
+
+
+def hinted(ranking: Ranking, namer: Namer) -> list[Triple]:
+    """The likeliest benchmarks first, each board and metric in one spelling: the catalogue's, where it has one."""
+    catalogue = namer.catalogue
+    triples = [triple for triple in map(namer.spelled, _likeliest(ranking)) if _has_a_metric(triple, catalogue)]
+
+    def identity(triple: Triple) -> tuple[str, ...]:
+        return tuple(namer.benchmarks.key_of(field)(name) for field, name in zip(FIELDS, triple, strict=True))
+
+    boards: dict[tuple[str, ...], tuple[str, str]] = {}
+    metrics: dict[tuple[str, ...], str] = {}
+    for triple in sorted(triples, key=lambda triple: triple not in catalogue.number):
+        boards.setdefault(identity(triple)[:2], triple[:2])
+        metrics.setdefault(identity(triple), triple[2])
+    return [(*boards[keys[:2]], metrics[keys]) for keys in dict.fromkeys(map(identity, triples))][:MOST_HINTS]
 
 
 def named(ranking: Ranking) -> dict[str, list[str]]:

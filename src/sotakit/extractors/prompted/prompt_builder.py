@@ -76,7 +76,7 @@ class PromptBuilder:
         examples = self.pool.nearest(paper, config.shots) if self.pool else config.examples
         material = _Material(
             select(paper, config.context, ranking),
-            hinted(ranking) if ranking and config.has_hints else [],
+            hinted(ranking, config.tables.namer) if ranking and config.has_hints else [],
             named(ranking) if ranking and config.has_hints else {},
             [self._example(labelled) for labelled in examples],
         )
