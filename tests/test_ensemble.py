@@ -6,7 +6,7 @@ from fake_server import error, results, row
 
 import sotakit
 from sotakit import SotakitError
-from sotakit.experiments.voting import elect
+from sotakit.experiments.voting import elect_results
 
 CONLL, ONTO, DEV = row("93.62"), row("90.74", "OntoNotes 5.0"), row("96.18", "CoNLL dev")
 
@@ -102,4 +102,4 @@ def test_votes_go_by_the_identity_of_names():
         return [sotakit.Result("id", "Code Generation", dataset, metric, "80.5", "Net", True, 0.5, "exact", None)]
 
     ballots = [ballot("HumanEval", "F1"), ballot("HumanEval+", "F-measure"), ballot("HumanEval Plus", "F1 (%)")]
-    assert [result.dataset for result in elect("paper", ballots, 2, [])] == ["HumanEval+"]
+    assert [result.dataset for result in elect_results("paper", ballots, 2, [])] == ["HumanEval+"]

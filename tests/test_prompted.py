@@ -166,6 +166,12 @@ def test_samples_vote(prompted, server):
     assert len(server.calls) == 3
 
 
+def test_samples_that_agree_on_a_benchmark_but_on_no_score_keep_the_benchmark(prompted, server):
+    server.script(results(row("93.62")), results(row("92.88")), results(row("90.74", "OntoNotes")))
+    (result,) = only(prompted(samples=3)).results
+    assert ("CoNLL" in result.dataset, result.score) == (True, None)
+
+
 @pytest.mark.parametrize(
     ("replies", "status"),
     [

@@ -11,11 +11,12 @@ from typing import Any
 from sotakit.errors import SotakitError
 from sotakit.experiments.systems import distinct_names
 from sotakit.experiments.table_voting import elect_tables, have_tables
-from sotakit.experiments.voting import elect, votes_needed
+from sotakit.experiments.voting import elect_results
 from sotakit.extractors.assembly import as_chosen
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.submitting import is_answerable
+from sotakit.extractors.voting import votes_needed
 from sotakit.listing.analysis import ListingAnalysis
 from sotakit.paper import Answer, Paper, Result
 from sotakit.runs import Run
@@ -56,7 +57,7 @@ def _answer(paper_id: str, members: dict[str, Run], min_votes: int | None, out: 
         if ballots[place] and (paper.text, paper.tables) != (papers[0].text, papers[0].tables):
             ballots[place] = _grounded_in(papers[0], ballots[place])
             warnings.append(f"{voters[place]} read another file, so its results were grounded again in {voters[0]}'s")
-    results = elect(paper_id, ballots, needed, warnings)
+    results = elect_results(paper_id, ballots, needed, warnings)
     if not have_tables(cast):
         return Answer(paper_id, "results" if has_tuples else "unanswerable", None, warnings, as_chosen(results), source)
     all_rows = any(run.info["settings"].get("all_rows") for run in members.values())

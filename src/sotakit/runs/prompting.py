@@ -10,7 +10,7 @@ from typing import Any
 from sotakit.executors import Workers, overlapped
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.grounding import claimed_by
-from sotakit.extractors.prompted.aggregate import results_of, vote
+from sotakit.extractors.prompted.aggregate import agreed_claims, results_of
 from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.conversation import Conversation
 from sotakit.extractors.prompted.prompt_builder import PreparedPaper, PromptBuilder
@@ -48,7 +48,7 @@ def _ask(builder: PromptBuilder, client: Client, work: _Work) -> Answer:
     except Pending as waiting:
         return Answer(answer.paper, "pending", str(waiting), source=work.source)
     answer.warnings[:0] = replies.warnings
-    if claims := vote(replies.samples, config.tables.namer, answer.warnings):
+    if claims := agreed_claims(replies.samples, config.tables.namer, answer.warnings):
         grounder = config.tables.grounder(prepared.paper, prepared.probabilities)
         paper, benchmarks, claimed = (
             prepared.paper,

@@ -1,14 +1,13 @@
 """From what the model said to results: the vote among samples, then the shared naming and grounding."""
 
 import json
-from collections import Counter
-from collections.abc import Hashable
 from dataclasses import replace
 
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import Grounder
 from sotakit.extractors.naming import Namer
 from sotakit.extractors.prompted.conversation import ReplyRow
+from sotakit.extractors.voting import Vote, elect, votes_needed
 from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Result
 from sotakit.paper.numbers import first_value
@@ -22,26 +21,27 @@ def _claim(said: ReplyRow) -> Claim:
     return Claim(row.task, row.dataset, row.metric, row.score, row.model, cited=said.cited, from_outside=True)
 
 
-def _ballot(claim: Claim, namer: Namer) -> Hashable:
+def _vote_for(claim: Claim, namer: Namer) -> Vote[Claim]:
     named, number = namer(claim), first_value(claim.score or "")
-    return *(namer.benchmarks.key_of(field)(getattr(named, field)) for field in FIELDS), number and number.value
+    names = tuple(namer.benchmarks.key_of(field)(getattr(named, field)) for field in FIELDS)
+    return Vote(claim, names, number.value if number else None)
 
 
-def vote(samples: list[list[ReplyRow]], namer: Namer, warnings: list[str]) -> list[Claim]:
-    """The claims that at least half of the samples make, each with its share of the votes as its confidence."""
-    claims = [[_claim(said) for said in sample] for sample in samples]
+def agreed_claims(samples: list[list[ReplyRow]], namer: Namer, warnings: list[str]) -> list[Claim]:
+    """What at least half of the samples claim, each with its share of the votes as its confidence."""
     if len(samples) == 1:
-        return claims[0]
-    ballots = [{_ballot(claim, namer): claim for claim in reversed(sample)} for sample in claims]
-    votes = Counter(ballot for cast in ballots for ballot in reversed(cast))
-    needed = len(samples) / 2
-    if sum(map(bool, samples)) >= needed > max(votes.values(), default=0):
-        needed = max(votes.values())  # they agree that there are results, so it would be wrong to report none
-        warnings.append("the samples agree on no result; those with the most votes are kept")
-    if outvoted := sum(count < needed for count in votes.values()):
-        warnings.append(f"{outvoted} result(s) had too few votes and are left out")
-    first = {ballot: claim for cast in reversed(ballots) for ballot, claim in cast.items()}
-    return [replace(first[ballot], confidence=n / len(samples)) for ballot, n in votes.items() if n >= needed]
+        return list(map(_claim, samples[0]))
+    needed = votes_needed(len(samples))
+    if sum(map(bool, samples)) < needed:
+        if any(samples):
+            warnings.append(f"fewer than {needed} samples found results, so theirs are left out")
+        return []
+    claims = []
+    for elected in elect([[_vote_for(_claim(row), namer) for row in sample] for sample in samples], needed, warnings):
+        _, first = elected.items[0]
+        score = first.score if elected.has_score else None
+        claims.append(replace(first, score=score, confidence=elected.votes / len(samples)))
+    return claims
 
 
 def _is_echo(result: Result, frame: str) -> bool:

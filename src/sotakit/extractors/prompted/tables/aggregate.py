@@ -1,9 +1,9 @@
 """From the model's labels to a paper's labelled tables, with a probability for each score."""
 
-import math
 from collections import Counter, defaultdict
 
 from sotakit.extractors.prompted.tables.labels import Labelling
+from sotakit.extractors.voting import votes_needed
 from sotakit.names import Benchmarks
 from sotakit.paper import Paper
 from sotakit.paper.result_table import Kind, Meaning, ResultTable, table_keys
@@ -49,7 +49,7 @@ def labelled_tables(
 ) -> list[ResultTable]:
     wording = Wording(paper, benchmarks)
     ballots = [_joined(paper, sample, wording) for sample in samples]
-    tables = ballots[0] if len(ballots) == 1 else vote(paper, ballots, math.ceil(len(ballots) / 2), warnings)
+    tables = ballots[0] if len(ballots) == 1 else vote(paper, ballots, votes_needed(len(ballots)), warnings)
     if unstated := sorted({name for table in tables for name in table.unstated}):
         some = ", ".join(f"{name[:60]!r}" for name in unstated[:5])
         warnings.append(f"{len(unstated)} name(s) that the model gave stand nowhere in the paper: {some}")
