@@ -19,7 +19,7 @@ def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path, monkeypatch)
 def test_a_pool_has_no_more_workers_than_windows_allows(monkeypatch):
     monkeypatch.setattr(executors, "sys", WINDOWS)
     monkeypatch.setattr(executors, "ProcessPoolExecutor", lambda workers, *_: workers)
-    assert (executors._pool(128, abs), executors._pool(8, abs)) == (61, 8)
+    assert (executors._pool(128, "spawn", abs), executors._pool(8, "spawn", abs)) == (61, 8)
 
 
 def test_a_file_is_replaced_once_another_program_has_closed_it(tmp_path, monkeypatch):

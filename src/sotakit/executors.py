@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import get_context, parent_process
+from multiprocessing import get_all_start_methods, get_context, parent_process
 from queue import SimpleQueue
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -19,6 +19,8 @@ Outcome = TypeVar("Outcome")
 
 _ITEMS_PER_WORKER = 4  # with fewer, starting a process costs more than it saves
 _MOST_WINDOWS_WORKERS = 61
+# Forking spares a user's script the `if __name__ == "__main__"` guard, but is safe for any work only on Linux.
+_USUAL_START = "fork" if sys.platform == "linux" else "spawn"
 
 
 @runtime_checkable
@@ -56,20 +58,18 @@ def _prepare_worker(work: Callable[[Any], Any]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _pool(workers: int, work: Callable[[Any], Any]) -> ProcessPoolExecutor:
-    # Forking spares a user's script the `if __name__ == "__main__"` guard, but is safe only on Linux.
-    context = get_context("fork" if sys.platform == "linux" else "spawn")
+def _pool(workers: int, start: str, work: Callable[[Any], Any]) -> ProcessPoolExecutor:
     if sys.platform == "win32":
         workers = min(workers, _MOST_WINDOWS_WORKERS)
-    return ProcessPoolExecutor(workers, context, _prepare_worker, (work,))
+    return ProcessPoolExecutor(workers, get_context(start), _prepare_worker, (work,))
 
 
 def _until_broken(
-    work: Callable[[Item], Outcome], workers: int, waiting: deque[Item], suspects: list[Item]
+    work: Callable[[Item], Outcome], workers: int, start: str, waiting: deque[Item], suspects: list[Item]
 ) -> Iterator[Outcome]:
     """Works through `waiting`. If a worker dies, the items in flight go to `suspects`."""
     running: dict[Future[Outcome], Item] = {}
-    pool = _pool(min(workers, len(waiting)), work)
+    pool = _pool(min(workers, len(waiting)), start, work)
     try:
         while waiting or running:
             while waiting and len(running) < 2 * workers:
@@ -104,21 +104,29 @@ def surviving(
 @dataclass(frozen=True, slots=True)
 class LocalPool:
     jobs: int | None
+    start: str = _USUAL_START
 
     def each(
         self, work: Callable[[Item], Outcome], items: Sequence[Item], on_death: Callable[[Item], Outcome]
     ) -> Generator[Outcome, None, None]:
         count = len(items)
         workers = min(self.jobs, count) if self.jobs else min(available_cores(), count // _ITEMS_PER_WORKER)
-        yield from (
-            surviving(partial(_until_broken, work, workers), items, on_death) if workers > 1 else map(work, items)
-        )
+        attempt = partial(_until_broken, work, workers, self.start)
+        yield from surviving(attempt, items, on_death) if workers > 1 else map(work, items)
 
 
 def run_each(
     work: Callable[[Item], Outcome], items: Sequence[Item], jobs: Workers, on_death: Callable[[Item], Outcome]
 ) -> Generator[Outcome, None, None]:
     return (jobs if isinstance(jobs, Executor) else LocalPool(jobs)).each(work, items, on_death)
+
+
+def run_forked(
+    work: Callable[[int], Outcome], count: int, jobs: int, on_death: Callable[[int], Outcome]
+) -> Iterator[Outcome]:
+    """`work(0)`, `work(1)` and so on, in order, for work whose state is too large to send to another process."""
+    pool = LocalPool(jobs, "fork") if "fork" in get_all_start_methods() else LocalPool(1)
+    return in_order(pool.each(lambda n: (n, work(n)), range(count), lambda n: (n, on_death(n))))
 
 
 def overlapped(work: Callable[[Item], Outcome], items: Iterable[Item], at_once: int) -> Iterator[Outcome]:

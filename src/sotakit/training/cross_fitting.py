@@ -5,19 +5,18 @@ input from trees fitted on the other half of the folds. What is shipped is then
 fitted on everything.
 """
 
-import multiprocessing
 import pickle
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import NoReturn
 
 import numpy as np
 
 from sotakit.errors import SotakitError, UnreadablePaper
+from sotakit.executors import run_forked
 from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import matrix_of
@@ -31,7 +30,6 @@ from sotakit.training.corpus import FOLDS, Example
 from sotakit.training.corpus_index import PaperStats, build_corpus_index, name_terms, stats_of, with_names_hidden
 from sotakit.training.labels import LABELLERS
 
-T = TypeVar("T")
 Log = Callable[[str], None]
 
 RECIPES = {
@@ -78,22 +76,8 @@ class _Rows:
     weights: Floats
 
 
-# What forked workers inherit instead of being sent; it is too large to copy for each paper.
-_inherited: dict[str, Any] = {}
-
-
-def _call_inherited(index: int) -> Any:
-    return _inherited["work"](index)
-
-
-def _map(work: Callable[[int], T], count: int, jobs: int) -> Iterator[T]:
-    if jobs == 1 or "fork" not in multiprocessing.get_all_start_methods():
-        yield from map(work, range(count))
-        return
-    _inherited["work"] = work
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
-        yield from pool.map(_call_inherited, range(count), chunksize=20)
-    _inherited.clear()
+def _died(_: int) -> NoReturn:
+    raise SotakitError("a paper killed its worker process, perhaps for lack of memory. Train with fewer --jobs.")
 
 
 def _rows(model: str, paper: TrainingPaper) -> _Rows | None:
@@ -126,7 +110,7 @@ class CrossFitting:
         fitted = {place * len(examples) // count for place in range(count)}
         names = name_terms(entry[:3] for example in examples for entry in example.entries)
         all_stats: list[tuple[int, PaperStats]] = []
-        for found in _map(partial(self._read_one, examples, fitted, names), len(examples), self.jobs):
+        for found in run_forked(partial(self._read_one, examples, fitted, names), len(examples), self.jobs, _died):
             if isinstance(found, str):
                 self.unreadable.append(found)
                 continue
@@ -173,7 +157,8 @@ class CrossFitting:
 
     def run_stage(self, stage: int, *, halves_only: bool = False) -> None:
         rows: dict[str, list[tuple[int, _Rows]]] = defaultdict(list)
-        for index, (paper, half, found) in enumerate(_map(partial(self._advance, stage), len(self._papers), self.jobs)):
+        advanced = run_forked(partial(self._advance, stage), len(self._papers), self.jobs, _died)
+        for index, (paper, half, found) in enumerate(advanced):
             self._papers[index] = paper
             for model, block in found.items():
                 if block is not None:
