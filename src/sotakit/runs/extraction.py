@@ -18,9 +18,10 @@ from sotakit.llm.calls import Backend
 from sotakit.llm.options import LLMOptions
 from sotakit.paper import Answer
 from sotakit.readers import PaperInput, digest_of
+from sotakit.runs.run import Run
 from sotakit.runs.runner import ParallelRunner, Runner
 from sotakit.runs.shards import Shard
-from sotakit.runs.store import Run, has_paper
+from sotakit.runs.store import has_paper
 from sotakit.runs.writer import RunWriter, writing
 
 Progress = Callable[[int, int], None]  # papers done, and papers to do

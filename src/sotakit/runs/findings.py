@@ -16,7 +16,7 @@ from sotakit.runs.fitting import Fitter
 from sotakit.runs.result_record import ResultRecord
 from sotakit.runs.reviewing import warn_of_misfits
 from sotakit.runs.reviews import ReviewFile
-from sotakit.runs.store import Run
+from sotakit.runs.store import StoredRun
 
 log = logging.getLogger("sotakit")
 
@@ -39,7 +39,7 @@ def date_and_link(paper: Paper) -> tuple[str | None, str | None]:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    run: Run
+    run: StoredRun
     paper: Paper
     result: Result
     review: str | None  # accepted, edited or added
@@ -58,7 +58,7 @@ class Finding:
         return {name: values.get(name) for name in COLUMNS}
 
 
-def decisions_by_paper(run: Run) -> dict[str, list[Decision]]:
+def decisions_by_paper(run: StoredRun) -> dict[str, list[Decision]]:
     """Those that are in force and fit, the oldest first."""
     review, found = ReviewFile(run.path).read(), {}
     by_work = {work: in_force(decisions) for work, decisions in review.by_work().items()}
@@ -73,7 +73,7 @@ def decisions_by_paper(run: Run) -> dict[str, list[Decision]]:
 
 
 def reviewed(
-    run: Run, paper: Paper, answer: Answer, decisions: list[Decision], floor: float | None = None
+    run: StoredRun, paper: Paper, answer: Answer, decisions: list[Decision], floor: float | None = None
 ) -> list[Finding]:
     """One paper's findings. `decisions` are as `decisions_by_paper` gives them."""
     all_rows = bool(run.info["settings"].get("all_rows"))
@@ -85,7 +85,7 @@ def reviewed(
     ]
 
 
-def findings(run: Run, min_confidence: float | None = None) -> Iterator[Finding]:
+def findings(run: StoredRun, min_confidence: float | None = None) -> Iterator[Finding]:
     decisions = decisions_by_paper(run)
     if unanswered := [answer.paper for answer in run.answers.values() if not answer.answered]:
         log.warning(
@@ -99,5 +99,5 @@ def findings(run: Run, min_confidence: float | None = None) -> Iterator[Finding]
             yield from reviewed(run, run.paper(answer.paper), answer, decisions.get(answer.paper, []), min_confidence)
 
 
-def records(run: Run, min_confidence: float | None = None) -> list[dict[str, Any]]:
+def records(run: StoredRun, min_confidence: float | None = None) -> list[dict[str, Any]]:
     return [found.record() for found in findings(run, min_confidence) if found.is_likely or min_confidence is None]

@@ -16,8 +16,9 @@ from sotakit.llm.batch import open_batches
 from sotakit.runs.calls import Call, CallLog, stored_calls
 from sotakit.runs.printed import printed_file
 from sotakit.runs.reviews import Review, ReviewFile
+from sotakit.runs.run import Run
 from sotakit.runs.shards import Shard
-from sotakit.runs.store import BATCHES, Run, has_paper, paper_file, stored_lines
+from sotakit.runs.store import BATCHES, has_paper, paper_file, stored_lines
 from sotakit.runs.writer import RunWriter, differences, predates_labels, writing
 
 

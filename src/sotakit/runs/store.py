@@ -7,7 +7,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,7 @@ from sotakit.errors import SotakitError
 from sotakit.files import write_whole
 from sotakit.names import Benchmark
 from sotakit.paper import Answer, Paper
-from sotakit.paper.notebook import MOST_ROWS, RESULT_HEADERS, html_table
-from sotakit.paper.record import Records
 from sotakit.runs.calls import CALLS, Call, stored_calls
-from sotakit.runs.result_record import ResultRecord
 from sotakit.versions import StoredFormat
 
 
@@ -110,8 +107,8 @@ def stored_paper(folder: Path, answer: Answer) -> Paper:
         ) from error
 
 
-class Run:
-    """A stored run. It needs nothing but its own folder."""
+class StoredRun:
+    """A run as it was extracted, without its review. It needs nothing but its own folder."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
@@ -123,21 +120,6 @@ class Run:
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
-
-    def _repr_html_(self) -> str:
-        from sotakit.runs.findings import findings
-
-        headers, unanswered = ("paper", *RESULT_HEADERS, "review"), sum(not a.answered for a in self.answers.values())
-        likely = islice((found.record() for found in findings(self) if found.is_likely), MOST_ROWS)
-        rows = [[record[name] for name in headers] for record in likely]
-        cut = f"; the first {MOST_ROWS} results" * (len(rows) == MOST_ROWS)
-        return html_table(headers, rows, f"{len(self.answers)} paper(s), {unanswered} failed or pending{cut}")
-
-    def records(self, min_confidence: float | None = None) -> Records[ResultRecord]:
-        """A flat dict for each result as the review leaves it, as for `pandas.DataFrame`."""
-        from sotakit.runs.findings import records
-
-        return Records.of(ResultRecord, records(self, min_confidence))
 
     def rests_on(self, path: Path) -> bool:
         """Whether this is one of the run's files, or the source of one of its papers."""
@@ -180,7 +162,7 @@ class Run:
         return stored_paper(self.path, self._answer(paper_id))
 
 
-def answers_in_order(run: Run) -> Iterator[Answer]:
+def answers_in_order(run: StoredRun) -> Iterator[Answer]:
     """As `run.answers`, but one at a time. Only for a run whose command has ended, which sorts its lines."""
     stored = (answer for _, answer in stored_lines(run.path))
     waiting = (Answer(paper, "pending") for paper in run.info.get("papers", ()))
