@@ -108,7 +108,9 @@ def main() -> None:
             rows += [[name, f"{found.total():,}", "all", *figures(pairs)], ["", "", "across papers", *figures(across)]]
             wrong = Counter({kind: n for kind, n in pairs.items() if n and kind[1] != (kind[2] == kind[3])})
             for (is_across, share, one, other), number in wrong.most_common(25 if options.faults else 0):
-                print(name, number, "across" * is_across, *(("apart", one, other) if share else ("mixed", one)))
+                print(
+                    name, number, "across" if is_across else "", *(("apart", one, other) if share else ("mixed", one))
+                )
     print_table(
         ["input", "results", "pairs", "that share", "% of those in one column", "% in a column that share"], rows
     )

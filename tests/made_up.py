@@ -14,13 +14,13 @@ BENCHMARKS = [
 
 
 def made_up_paper(seed):
-    chance = random.Random(seed)
+    draws = random.Random(seed)
     if seed % 5 == 0:
-        return document(r"\section{Proof} We prove a theorem on lattices. " * chance.randint(1, 9)), None
+        return document(r"\section{Proof} We prove a theorem on lattices. " * draws.randint(1, 9)), None
     task, dataset, metric, topic = BENCHMARKS[seed % 3]
-    *others, ours = (f"{chance.uniform(40, 90):.2f}" for _ in range(4))
+    *others, ours = (f"{draws.uniform(40, 90):.2f}" for _ in range(4))
     rows = [rf"Old{n}~\cite{{c{n}}} & {n + 3} & {score}" for n, score in enumerate(others)]
-    rows.insert(chance.randrange(4), rf"Net{seed}X (ours) & 9 & \textbf{{{ours}}}")
+    rows.insert(draws.randrange(4), rf"Net{seed}X (ours) & 9 & \textbf{{{ours}}}")
     grid = r" \\ ".join([f"Model & Layers & {metric}", *rows])
     body = (
         rf"\begin{{abstract}}We propose Net{seed}X for {task}, a study of {topic}. It outperforms all baselines."

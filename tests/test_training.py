@@ -53,12 +53,12 @@ def test_training_does_not_write_into_someone_elses_folder(tmp_path):
 def test_exported_trees_treat_a_missing_value_as_training_did():
     matrix = np.array([[np.nan], [0], [1]] * 100, np.float32)
     forest = fit(["x"], matrix, np.array([1.0, 0, 0] * 100), np.ones(300), Recipe(50, 4, 0.3, 5), 1)
-    assert forest.probabilities({"x": matrix[:3, 0]}).round().tolist() == [1, 0, 0]
+    assert forest.predict({"x": matrix[:3, 0]}).round().tolist() == [1, 0, 0]
 
 
 def test_calibration_corrects_an_overconfident_model():
-    probability = random.Random(0)
-    outcomes = [(raw := probability.random(), probability.random() < raw / 2) for _ in range(20_000)]
+    draws = random.Random(0)
+    outcomes = [(raw := draws.random(), draws.random() < raw / 2) for _ in range(20_000)]
     assert fit_calibration(outcomes)(0.8) == pytest.approx(0.4, abs=0.03)
 
 

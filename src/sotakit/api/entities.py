@@ -41,7 +41,7 @@ def tag(
         if tagger is not None:
             raise SotakitError("--tagger and --model each name a tagger. Give one of them.")
         return tagging.with_llm(items, options, None if prompt is None else Path(prompt))
-    if unused := options.changed + ["--prompt"] * (prompt is not None):
+    if unused := options.changed if prompt is None else [*options.changed, "--prompt"]:
         raise SotakitError(f"{unused[0]} is for tagging with an LLM. Add --model, or leave it out.")
     return tagging.with_bundle(items, EntityModel.of(None if tagger is None else Path(tagger)), jobs)
 

@@ -67,7 +67,7 @@ class Layout:
         """A citation in a row may be a backbone's or a dataset's, so a likely row outweighs it, unless another
         row is marked as the paper's own.
         """
-        if not mention.row.cited or mention.row.is_own:
+        if not mention.row.is_someone_elses:
             return False
         rows = self.rows[mention.context]
         return rows[mention.row].probability < _PLAUSIBLE_ROW or any(row.ours for row in rows)
@@ -144,4 +144,4 @@ class EvidenceMatch:
         is_plain = is_own and min(dataset, metric) > _PLAINLY_NAMED and column_lead + signs["row"] < 1e-6
         if not is_plain and margin <= 0:
             return 0
-        return 100 * is_plain + 20 + margin + 2 * bool(mention.cell)
+        return (120 if is_plain else 20) + margin + (2 if mention.cell else 0)

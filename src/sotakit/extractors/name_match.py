@@ -91,4 +91,4 @@ class Name:
         shorts, families = _header_facts(tuple(column.headers))
         if any(_abbreviates(short, name) for short in shorts for name in self.whole):
             return _ABBREVIATED
-        return max(found, _AKIN * bool(self.families & families))
+        return max(found, _AKIN) if self.families & families else found

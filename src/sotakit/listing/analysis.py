@@ -9,7 +9,7 @@ from typing import Any
 from sotakit.listing.grid import values_of
 from sotakit.listing.mentions import NumberMention, TableContext, digits_of
 from sotakit.listing.new_names import DatasetCues
-from sotakit.listing.ownership import OwnNames
+from sotakit.listing.own_names import OwnNames
 from sotakit.listing.prose_mentions import mentions_of_sentence
 from sotakit.listing.result_cues import cue_counts, is_review
 from sotakit.listing.table_mentions import mentions_of_table

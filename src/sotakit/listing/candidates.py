@@ -38,7 +38,8 @@ def _rename(
         candidate.triple = stated(mention, (task, names[0], names[1]))
     flags = stated.confirms(mention, candidate.triple)
     candidate.name_support = min(
-        max(probability, _STATED * is_stated) for probability, is_stated in zip(probabilities, flags, strict=True)
+        max(probability, _STATED) if is_stated else probability
+        for probability, is_stated in zip(probabilities, flags, strict=True)
     )
     if candidate.p_link > _SURE_LINK:
         candidate.name_support = max(candidate.name_support, candidate.p_link)
@@ -57,7 +58,7 @@ def _heed_header(candidate: Candidate, p_dataset: float, stated: StatedNames, *,
         candidate.name_support = _STATED if is_dataset_stated else _UNEXPLAINED * p_dataset  # it may sum up several
     elif not is_explained and (metric := qualified_metric(mention, guessed)):
         candidate.triple = task, dataset, metric
-        candidate.name_support = max(p_dataset, _STATED * is_dataset_stated)
+        candidate.name_support = max(p_dataset, _STATED) if is_dataset_stated else p_dataset
     elif not is_explained or not stated.may_be_metric(guessed):
         candidate.name_support *= _UNEXPLAINED
 

@@ -10,7 +10,7 @@ from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns, columns_of, group_max, group_rank, group_sum, take
 from sotakit.listing.mentions import NumberMention, ScoreColumn, SystemRow, TableContext, digits_of
-from sotakit.listing.ownership import OURS
+from sotakit.listing.own_names import OURS
 from sotakit.listing.term_index import Floats, Ints, hashed, numbered
 from sotakit.listing.terms import rated_terms, rated_zones
 from sotakit.names.catalogue.metrics import COST_WORD, LOWER_IS_BETTER, METRIC_WORD
@@ -49,7 +49,7 @@ class _Words:
         rarity = dict(zip(distinct, self.corpus.indexes.rarity.lookup(hashed(distinct), 9).tolist(), strict=True))
         keys = self.analysis.keys
         labelled = list(zip(system_rows, names, strict=True))
-        cited = Counter(found[0] for row, found in labelled if found and row.cited and not row.is_own)
+        cited = Counter(found[0] for row, found in labelled if found and row.is_someone_elses)
         of_own = {name for row, found in labelled if row.is_own and len(row.label) < 40 for name in found} - {*cited}
         rows = []
         for found in names:

@@ -30,7 +30,7 @@ from sotakit.listing.new_names import (
     datasets_in_prose,
     metrics_near,
 )
-from sotakit.listing.ownership import is_name_like
+from sotakit.listing.own_names import is_name_like
 from sotakit.listing.term_index import Floats, Ints, hashed, numbered
 from sotakit.listing.terms import header_terms
 from sotakit.names.catalogue import Catalogue, Field, Names

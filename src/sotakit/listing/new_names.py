@@ -6,7 +6,7 @@ from collections.abc import Container
 from functools import lru_cache
 
 from sotakit.listing.mentions import NumberMention, ScoreColumn, TableContext
-from sotakit.listing.ownership import OURS, is_name_like
+from sotakit.listing.own_names import OURS, is_name_like
 from sotakit.names.catalogue.metrics import COST_WORD, METRIC_WORD
 from sotakit.names.catalogue.words import key, tidy
 

@@ -3,7 +3,7 @@
 import re
 
 from sotakit.listing.mentions import NumberMention, ScoreColumn, SystemRow, TableContext
-from sotakit.listing.ownership import CITED, OwnNames
+from sotakit.listing.own_names import CITED, OwnNames
 from sotakit.names.catalogue.metrics import METRIC_WORD
 from sotakit.paper import Number
 

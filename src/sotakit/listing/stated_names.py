@@ -9,7 +9,7 @@ from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.mentions import NumberMention, TableContext
 from sotakit.listing.name_constraints import other_forms
 from sotakit.listing.new_names import dataset_name
-from sotakit.listing.ownership import is_name_like
+from sotakit.listing.own_names import is_name_like
 from sotakit.listing.term_index import hashed
 from sotakit.names.catalogue import Triple
 from sotakit.names.catalogue.metrics import COST_WORD, METRIC_WORD, families_of

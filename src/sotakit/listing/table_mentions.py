@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 
 from sotakit.listing.grid import Value
 from sotakit.listing.mentions import NumberMention, ScoreColumn, SystemRow, TableContext
-from sotakit.listing.ownership import CITED, OURS, OwnNames, is_name_like
+from sotakit.listing.own_names import CITED, OURS, OwnNames, is_name_like
 from sotakit.names.catalogue.metrics import METRIC_WORD
 from sotakit.paper import Cell
 

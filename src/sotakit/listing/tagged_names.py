@@ -19,7 +19,8 @@ class TaggedNames:
                 is_front = span.start < len(paper.title) + len(paper.abstract) + 4
                 self.counts[span.label][name] += _FRONT_WEIGHT if is_front else 1
                 self.spelling.setdefault(name, tidy(span.text))
-                self.in_front.update([name] * is_front)
+                if is_front:
+                    self.in_front.update([name])
 
     def of(self, label: str) -> Counter[str]:
         """Without the names that are as often tagged as the other of model and dataset."""

@@ -88,7 +88,7 @@ class _Parser:
             while self._goes_on("]", is_first=not items):
                 items.append(self.value(depth))
         except _Stop as stop:
-            stop.partial = items + [stop.partial] * (stop.partial is not None)
+            stop.partial = items if stop.partial is None else [*items, stop.partial]
             raise
         return items
 

@@ -54,7 +54,10 @@ def _items(value: Any, *, is_listed: bool = False) -> Iterator[Any]:
             yield from (item for part in value for item in _items(part, is_listed=True))
     elif isinstance(value, dict):
         holders = [items for part in value.values() if any(map(_is_row, items := list(_items(part))))]
-        yield from chain(*holders) if holders else [value] * is_listed
+        if holders:
+            yield from chain(*holders)
+        elif is_listed:
+            yield value
     elif is_listed:
         yield value
 

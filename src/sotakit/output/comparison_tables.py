@@ -144,13 +144,14 @@ def _differing(comparison: Record, side: str) -> Table:
 def _every_measure(comparison: Record) -> Iterator[Table]:
     def figure(run: Record, name: str) -> str:
         is_significant = run["against_baseline"] and run["against_baseline"][name]["significant"]
-        return "† " * bool(is_significant) + with_interval(run["measures"][name])
+        return ("† " if is_significant else "") + with_interval(run["measures"][name])
 
     for start in range(0, len(comparison["runs"]), _RUNS_ABREAST):
         runs = comparison["runs"][start : start + _RUNS_ABREAST]
         rows = [[measure_label(name), *(figure(run, name) for run in runs)] for name in runs[0]["measures"]]
         note = f"† differs from {comparison['baseline']}."
-        yield Table("Every measure" + ", continued" * bool(start), ["Measure", *(r["name"] for r in runs)], rows, note)
+        title = "Every measure, continued" if start else "Every measure"
+        yield Table(title, ["Measure", *(r["name"] for r in runs)], rows, note)
 
 
 def leading_tables(comparison: Record) -> list[Table]:

@@ -15,7 +15,7 @@ def entity_table(tagged: TaggedText) -> Table:
     for entity in tagged.entities:
         names[entity.label][" ".join(entity.text.split())] += 1
     rows = [
-        (label, "; ".join(name + f" ×{n}" * (n > 1) for name, n in found.most_common()), str(found.total()))
+        (label, "; ".join(f"{name} ×{n}" if n > 1 else name for name, n in found.most_common()), str(found.total()))
         for label, found in sorted(names.items())
     ]
     return Table(tagged.id, ("Label", "Entities", "Spans"), rows, "" if rows else "no entities", labels=2)

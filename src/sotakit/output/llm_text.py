@@ -44,7 +44,9 @@ def call_text(call: Record, *, in_full: bool) -> str:
     if reply:
         facts += [f"{reply['prompt_tokens']} + {reply['reply_tokens']} tokens", f"{reply['seconds']:.1f} s"]
         facts += ["cached" if call["cached"] else _dollars(call["cost"]), str(reply["finish_reason"])]
-    line = "; ".join(facts + [f"error: {call['error']}"] * bool(call["error"]))
+    if call["error"]:
+        facts.append(f"error: {call['error']}")
+    line = "; ".join(facts)
     if not in_full:
         return line
     turns = [f"-- {message['role']}\n{message['content']}" for message in call["messages"]]

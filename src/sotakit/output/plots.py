@@ -45,7 +45,7 @@ def cost_plot(comparison: Record) -> Record | None:
         costs = [None if u["calls"] is None else u["prompt_tokens"] + u["reply_tokens"] for u in usages]
     if len(set(costs) - {None}) < 2:
         return None
-    width, cost_ticks = axis(max(filter(None, costs), default=0), "$" * is_priced)
+    width, cost_ticks = axis(max(filter(None, costs), default=0), "$" if is_priced else "")
     top, ticks = axis(max(max(run["measures"][measure].values()) for run in runs))
     marks = [
         _mark(run, measure, top)

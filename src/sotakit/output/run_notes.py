@@ -23,13 +23,15 @@ def closing_notes(run: Run, *, all_shown: bool) -> Iterator[str]:
         yield from (f"warning: {answer.paper}: {warning}" for warning in ([] if is_long else answer.warnings[:3]))
         warned += bool(answer.warnings)
         cut_off += any("reply was cut off" in warning for warning in answer.warnings)
-        pending_for.update([answer.error] * (answer.status == "pending"))
+        if answer.status == "pending":
+            pending_for[answer.error] += 1
     if is_long and warned:
-        yield f"warning: {warned} paper(s) have warnings{f', {cut_off} a cut-off reply' * bool(cut_off)}; see {RESULTS}"
+        of_them = f", {cut_off} a cut-off reply" if cut_off else ""
+        yield f"warning: {warned} paper(s) have warnings{of_them}; see {RESULTS}"
     for reason, count in pending_for.items():
         yield f"pending, {count} paper(s): {reason or 'not reached'}"
     if usage := usage_text(run.info["usage"]):
         yield usage
     line = f"{counts.total()} paper(s): {counts['results']} with results, {counts['unanswerable']} unanswerable"
-    pending = f", {counts['pending']} pending" * bool(counts["pending"])
+    pending = f", {counts['pending']} pending" if counts["pending"] else ""
     yield f"{line}, {counts['failed']} failed{pending}. The run is in {run.path}"

@@ -17,11 +17,13 @@ def _ranking(summary: Record) -> Table:
             test = p_value(run["against_baseline"][measure]["p_holm"]) if run["against_baseline"] else ""
             whole = f"{run['measures'][second]['value']:.1f}"
             figures = [with_interval(run["measures"][measure]), whole, test, dollars(run["usage"]["cost"])]
-        spread = [f"{min(row['repeats']):.1f} to {max(row['repeats']):.1f}"] * has_repeats
+        spread = [f"{min(row['repeats']):.1f} to {max(row['repeats']):.1f}"] if has_repeats else []
         rows.append([str(rank), row["name"], *figures, count(row["failed"]), *spread])
     headers = ["", "Configuration", *map(measure_label, (measure, second)), "p against the first", "Cost", "Failed"]
+    if has_repeats:
+        headers.append("Repeats")
     note = "With 95% intervals. Where p (Holm) is 0.05 or more, these papers do not show that the first is better."
-    return Table(f"Ranking on {comparison['papers']:,} papers", headers + ["Repeats"] * has_repeats, rows, note, 2)
+    return Table(f"Ranking on {comparison['papers']:,} papers", headers, rows, note, 2)
 
 
 def _effects(summary: Record) -> Table:
@@ -48,15 +50,16 @@ def forecast_table(forecast: Record) -> Table:
         counts = (found[part] for part in ("papers", "calls", "prompt_tokens", "usual_reply_tokens"))
         return [name, *map(count, counts), dollars(found["cost"]), dollars(found["max_cost"])]
 
-    rows = [row(c["name"] + f", repeat {c['repeat']}" * (c["repeat"] > 1), c) for c in forecast["cells"]]
+    rows = [row(f"{c['name']}, repeat {c['repeat']}" if c["repeat"] > 1 else c["name"], c) for c in forecast["cells"]]
     note = "Equal requests count once. Halving and cached replies lower these figures; repair requests raise them."
-    note += f" {forecast['unpriced_cells']} cell(s) have no prices." * bool(forecast["unpriced_cells"])
+    if forecast["unpriced_cells"]:
+        note += f" {forecast['unpriced_cells']} cell(s) have no prices."
     headers = ["Cell", "Papers to do", "Calls", "Prompt tokens", "Usual reply tokens", "Usual cost", "Most cost"]
     return Table("What the sweep still needs", headers, [*rows, row("total", forecast)], note)
 
 
 def sweep_notes(summary: Record) -> list[str]:
     failures = [f"failed: {row['name']}: {row['first_error']}" for row in summary["ranking"] if row["first_error"]]
-    submission = [f"the winner's submission is {summary['submission']}"] * bool(summary["submission"])
+    submission = [f"the winner's submission is {summary['submission']}"] if summary["submission"] else []
     place = f"the cells, comparison.html and sweep.json are in {summary['out']}"
     return [*failures, *summary["comparison"]["notes"], *submission, place]

@@ -60,7 +60,8 @@ def markdown(table: Table) -> str:
     rule = ["---" if place < table.labels else "--:" for place in range(len(table.headers))]
     head, *body = (list(map(markdown_text, row)) for row in (table.headers, *table.rows))
     lines = "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *body))
-    return f"## {markdown_text(table.title)}\n\n{lines}" + f"\n{markdown_text(table.note)}\n" * bool(table.note)
+    note = f"\n{markdown_text(table.note)}\n" if table.note else ""
+    return f"## {markdown_text(table.title)}\n\n{lines}{note}"
 
 
 def latex(table: Table) -> str:
@@ -77,7 +78,7 @@ def _inert(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = _one_line(value)
-    return "'" * (text.startswith(("=", "+", "-", "@")) and not _SIGNED_NUMBER.fullmatch(text)) + text
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

@@ -25,7 +25,7 @@ def _line(row: dict[str, Any]) -> Line:
     numbers = [float(row.get(name) or 0) for name in _GEOMETRY]
     if not isinstance(row["text"], str) or not all(math.fabs(number) < _FARTHEST for number in numbers):
         raise ValueError("its text is no string, or a coordinate is no number of points")
-    numbers[0] += _INDENT * bool(row.get("indented") and "x0" not in row)
+    numbers[0] += _INDENT if row.get("indented") and "x0" not in row else 0
     return Line(row["text"], int(row.get("page") or 0), *numbers)
 
 

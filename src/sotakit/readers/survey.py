@@ -30,8 +30,10 @@ class Survey:
             assets = {name.strip() + ending for name in _ASSET.findall(outline) for ending in _ASSET_ENDINGS}
             parts |= {os.path.normpath(name) for name in assets if source.size(name) is not None}
             self.used |= parts
-            self.leads += [file.name] * bool(parts)
-            whole += [file.name] * is_whole_document(outline)
+            if parts:
+                self.leads.append(file.name)
+            if is_whole_document(outline):
+                whole.append(file.name)
         self.leads = [name for name in self.leads if name not in self.used]
         whole = [name for name in whole if name not in self.used]
         self.documents = [name for name in whole if not SIDE_DOCUMENT.search(name)] or whole

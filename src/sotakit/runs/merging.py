@@ -120,7 +120,7 @@ def merge(paths: Sequence[Path], out: Path, *, partial: bool, overwrite: bool) -
     _check_alike(runs)
     if not partial:
         _check_complete(runs)
-    _check_papers([run.path for run in runs] + [out] * (not overwrite))
+    _check_papers([run.path for run in runs] + ([] if overwrite else [out]))
     review = reduce(Review.joined, (ReviewFile(run.path).read() for run in runs))
     with writing(out, _identity(runs[0]), overwrite=overwrite) as writer:
         writer.begin([paper for run in runs for paper in run.info.get("papers", ())], [])

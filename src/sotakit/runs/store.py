@@ -67,8 +67,8 @@ def stored_lines(folder: Path, damaged: list[int] | None = None) -> Iterator[tup
                 if line.strip():
                     yield offset, answer_in(json.loads(line))
             except (ValueError, KeyError, TypeError) as error:
-                if damaged is not None:
-                    damaged += [number] * line.endswith(b"\n")
+                if line.endswith(b"\n") and damaged is not None:
+                    damaged.append(number)
                 elif line.endswith(b"\n"):
                     raise SotakitError(
                         f"{path}: line {number} is damaged. Run the same `sotakit extract` command to redo that paper."

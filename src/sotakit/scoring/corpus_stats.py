@@ -32,7 +32,7 @@ def _look(job: tuple[PaperInput, list[Entry]]) -> _Seen:
     for name in _NAMES:
         for label, uses in Counter(getattr(entry, name) for entry in entries).items():
             matcher = pattern(label)
-            counts[name] += uses * bool(matcher and matcher.search(paper.text))
+            counts[name] += uses if matcher and matcher.search(paper.text) else 0
     values = {number.value for number in find_numbers(paper.text)} if entries else set()
     counts["score"] = sum(number.value in values for entry in entries if (number := first_value(entry.score)))
     return _Seen(counts)

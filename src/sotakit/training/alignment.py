@@ -66,7 +66,7 @@ def align(entries: list[Entry], mentions: list[NumberMention]) -> Gold:
 
     def plausibility(mention: NumberMention, triple: Triple) -> float:
         row = mention.row
-        signs = 1.5 * row.is_own + bool(mention.cell and mention.cell.bold) - (row.cited and not row.is_own)
+        signs = 1.5 * row.is_own + bool(mention.cell and mention.cell.bold) - row.is_someone_elses
         return signs + min(support[row] - 1, 3) + 0.5 * bool(mention.cell) + _names_near(mention, triple)
 
     for triple, digits, found in matches:

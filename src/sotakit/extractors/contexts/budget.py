@@ -59,7 +59,7 @@ class _Fitter:
 
     def _cost(self, piece: Piece) -> int:
         if piece not in self._costs:
-            self._costs[piece] = estimate(piece.text) + 1 + _ID_TOKENS * self.selection.has_ids
+            self._costs[piece] = estimate(piece.text) + 1 + (_ID_TOKENS if self.selection.has_ids else 0)
         return self._costs[piece]
 
     def _choose(self, room: float, shown: Set[Piece]) -> tuple[set[Piece], float]:

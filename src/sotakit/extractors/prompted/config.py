@@ -149,8 +149,9 @@ class PromptConfig:
     def temperature(self) -> float | None:
         if not self.preset.takes_temperature:
             return None
-        given = self.options.temperature
-        return float(_SAMPLING_TEMPERATURE * (self.options.samples > 1) if given is None else given)
+        if self.options.temperature is not None:
+            return float(self.options.temperature)
+        return _SAMPLING_TEMPERATURE if self.options.samples > 1 else 0.0
 
     def identity(self) -> dict[str, Any]:
         """Prices, keys, concurrency and the like change no answer, so a run may resume with others."""

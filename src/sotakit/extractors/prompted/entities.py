@@ -94,7 +94,7 @@ def prompted_tagger(options: LLMOptions, template: Path | None) -> Iterator[Prom
         tagger = PromptedTagger(options, prompt, client, ServedModel.of(options, preset, endpoint, served))
         yield tagger
     tally = tagger.tally
-    cost = f", ${tally['cost']:.4f}" * bool(preset.prices)
+    cost = f", ${tally['cost']:.4f}" if preset.prices else ""
     log.info("%d call(s), %d more from the cache%s", tally["calls"], tally["cached"], cost)
     if tally["left_out"]:
         log.warning("%d of the model's entities are left out: not in the text, or of no known label", tally["left_out"])

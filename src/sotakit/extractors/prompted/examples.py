@@ -31,7 +31,8 @@ def _holder(entry: Entry, context: Context, grounder: Grounder) -> tuple[str, Pi
     whole = re.compile(rf"(?<![\d.]){re.escape(result.score)}(?!\.?\d)")
     holders = sorted((piece for piece in context.pieces if whole.search(piece.text)), key=lambda piece: piece.start)
     grounded = [p for p in holders if result.grounding != "elsewhere" and p.start <= result.evidence.start < p.end]
-    return next(((result.score, piece) for piece in grounded + holders * is_telling), None)
+    pieces = grounded + holders if is_telling else grounded
+    return (result.score, pieces[0]) if pieces else None
 
 
 def gold_rows(

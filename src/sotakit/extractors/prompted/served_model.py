@@ -37,8 +37,10 @@ class ServedModel:
         candidates = [preset.tokenizer] if preset.tokenizer else []
         if options.uses_files:  # no network is needed, and the replies may be read on another machine
             candidates = [name if works_offline(name) else ESTIMATE for name in candidates] or [ESTIMATE]
-        candidates += ["server"] * (served.kind in ("vllm", "llama.cpp"))
-        candidates += [f"hf:{preset.name}"] * (options.backend == "vllm")
+        if served.kind in ("vllm", "llama.cpp"):
+            candidates.append("server")
+        if options.backend == "vllm":
+            candidates.append(f"hf:{preset.name}")
         tokenizer = choose_tokenizer(options.tokenizer, candidates, served.name, endpoint)
         usual = (4 if served.kind in _CPU_SERVERS else 32) * (len(endpoint.replicas) if endpoint else 1)
         return cls(served.name, window, tokenizer, options.concurrency or usual)

@@ -77,7 +77,8 @@ def columns_of(page: Page) -> Iterator[list[Run]]:
             band = []
             across.append(joined(row))
         else:
-            yield from [across] * bool(across)
+            if across:
+                yield across
             across = []
             band += row
     yield from [across] if across else _in_columns(band, page)

@@ -21,7 +21,7 @@ def _values_apart(cell: Cell) -> list[str]:
             label.append(values.pop(0))
         if len(label) > 8 or (len(values) < 2 and cell.colspan < 2):
             return [cell.text]
-    return [" ".join(label)] * bool(label) + values
+    return [" ".join(label), *values] if label else values
 
 
 def _separate(cells: list[Cell]) -> list[Cell]:

@@ -16,7 +16,7 @@ from sotakit.extractors.prompted.examples import gold_rows, reply_text
 from sotakit.extractors.prompted.prompt_builder import PromptBuilder
 from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.files import replacing
-from sotakit.listing.ownership import OwnNames
+from sotakit.listing.own_names import OwnNames
 from sotakit.llm.calls import Message
 from sotakit.llm.options import LLMOptions
 from sotakit.llm.schema import Row

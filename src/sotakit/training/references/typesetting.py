@@ -51,7 +51,7 @@ def _wrapped(entry: str, style: Style, dice: random.Random) -> Iterator[str]:
                 line, word = f"{line} {word[:cut]}-", word[cut:]
             yield line
             line, used = "", style.later_indent
-        used += _ems(" " * bool(line) + word)
+        used += _ems(f" {word}" if line else word)
         line = f"{line} {word}".lstrip()
     yield line
 
@@ -65,7 +65,7 @@ def typeset(listed: Listed, dice: random.Random) -> Listed:
         text = style.label.format(number) + _OLD_LABEL.sub("", re.sub(r"(?<=[a-z])- (?=[a-z])", "", entry))
         lines = list(_wrapped(text, style, dice))
         for place, line in enumerate(lines):
-            top += size * (style.leading + style.between * (place == 0))
+            top += size * (style.leading + (style.between if place == 0 else 0))
             if top > _PAGE_BOTTOM:
                 column, top = column + 1, _PAGE_TOP
             page = 1 + column // style.columns

@@ -1,4 +1,4 @@
-"""The names that a paper gives to its own system."""
+"""The names that a paper gives to its own system, for the listing model. `tables.ownership` says whose a row is."""
 
 import re
 from collections import Counter
