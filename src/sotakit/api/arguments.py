@@ -28,7 +28,7 @@ def check_options(
     if jobs is not None and jobs < 1:
         raise SotakitError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
     if min_confidence is not None and not 0 <= min_confidence <= 1:
-        raise SotakitError(f"--min-confidence is {min_confidence}. Give a chance from 0 to 1, such as 0.3.")
+        raise SotakitError(f"--min-confidence is {min_confidence}. Give a probability from 0 to 1, such as 0.3.")
     if sample is not None and sample < 1:
         raise SotakitError(f"--sample is {sample}. Give 1 or more, or leave it out to take every paper.")
     if fill_failed not in (None, "unanswerable"):

@@ -1,1 +1,1 @@
-"""Which numbers are a paper's own results, and which benchmarks they belong to."""
+"""The listing model: which of a paper's numbers a curator would list, and on which benchmarks."""

@@ -1,4 +1,4 @@
-"""A paper as the ranking sees it. It holds no id and no file name, and needs no trained model."""
+"""A paper as the listing model sees it. It holds no id and no file name, and needs no trained model."""
 
 import re
 from bisect import bisect_right

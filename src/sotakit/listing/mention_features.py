@@ -178,7 +178,7 @@ def _word_rates(mentions: list[NumberMention], corpus: CorpusIndex) -> Columns:
 
 
 def _standing(columns: Columns, mentions: list[NumberMention], context: Ints, row: Ints, column: Ints) -> Columns:
-    """How each number stands against its rivals, and each line against the table's other lines."""
+    """How each number stands against its rivals, and each row against the table's other rows."""
     values: Floats = np.array([mention.number.value for mention in mentions], np.float32)
     from_top, from_bottom = group_rank(values, column), group_rank(-values, column)
     bold, own = columns["bold"], np.maximum(columns["ours"], columns["own_name"] > 0)

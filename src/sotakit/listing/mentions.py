@@ -51,7 +51,7 @@ class ScoreColumn:
     """The numbers that compete on one benchmark: a column, or a row of a transposed table."""
 
     headers: list[str]  # outermost first
-    entries: list[tuple[str, Number]] = field(default_factory=list)  # each with its line's label
+    entries: list[tuple[str, Number]] = field(default_factory=list)  # each with its row's label
     after: str = ""  # where its header is blank or a repeat, as when subscripts are lost: the header that came before
     repeat: int = 0  # how many columns after that header it stands
 

@@ -28,8 +28,8 @@ def _tensors(window: Window) -> dict[str, torch.Tensor]:
 def in_torch(network: Network) -> tagger.Network:
     def run(window: Window) -> NDArray[np.float32]:
         with torch.inference_mode():
-            chances: NDArray[np.float32] = network(**_tensors(window)).numpy()
-        return chances
+            probabilities: NDArray[np.float32] = network(**_tensors(window)).numpy()
+        return probabilities
 
     return run
 

@@ -63,12 +63,12 @@ class InstructionSet:
             model=options.model, backend="vllm" if is_local else "server", context_tokens=options.context_tokens,
             window=options.window, reply_tokens=options.reply_tokens, tokenizer=options.tokenizer, shots=0,
         )  # fmt: skip
-        self.methods = {
+        self.configs = {
             (context, prompt): PromptConfig.of(replace(shared, context=context, prompt=prompt), tables)
             for context in options.context or ()
             for prompt in self._prompts(list(FRAMES))
         }
-        self.preset = next(iter(self.methods.values())).preset
+        self.preset = next(iter(self.configs.values())).preset
         self.served_model = ServedModel.of(shared, self.preset, None, None)
 
     def _prompts(self, frames: list[str]) -> list[str]:
@@ -79,14 +79,14 @@ class InstructionSet:
         return load_examples(folders, fewest=1)
 
     def fingerprints(self) -> list[list[str]]:
-        return [[config.context.fingerprint, config.prompt.fingerprint] for config in self.methods.values()]
+        return [[config.context.fingerprint, config.prompt.fingerprint] for config in self.configs.values()]
 
     def _dealt(self, place: int) -> Iterator[PromptConfig]:
         """The frames go round, so that each is used equally often."""
         count = self.options.frames
         for context in self.options.context or ():
             frames = [FRAMES[(place * count + turn) % len(FRAMES)] for turn in range(count)]
-            yield from (self.methods[context, prompt] for prompt in self._prompts(frames))
+            yield from (self.configs[context, prompt] for prompt in self._prompts(frames))
 
     def _taught(self, rows: list[tuple[Row, Entry]]) -> list[Row]:
         """Shown scores come first, so that they are the last to go from a reply that is too long."""
@@ -135,7 +135,7 @@ class InstructionSet:
             self._sample(corpus), key=lambda example: example.fold
         )  # so that one bundle is loaded at a time
         models = [self.tables] * len(wanted)
-        if any(config.is_ranked for config in self.methods.values()):
+        if any(config.is_ranked for config in self.configs.values()):
             models = held_out_models(wanted, corpus, self.tables, jobs)
         papers = list(zip(wanted, models, strict=True))
 
