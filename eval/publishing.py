@@ -19,7 +19,7 @@ QUIET = [
 
 
 def seconds_until_usable(report: Path) -> list[float]:
-    """From asking for the file until a key has accepted a result."""
+    """From asking for the file until a key has accepted a table."""
     times = []
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
@@ -36,7 +36,7 @@ def seconds_until_usable(report: Path) -> list[float]:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--run", type=Path, help="where to keep the run of both dev sets, or to find it")
+    parser.add_argument("--run", type=Path, help="a run to take, or where to keep that of both dev sets")
     options = parser.parse_args()
     lines = Path(__file__).with_name("directions.tsv").read_text(encoding="utf-8").splitlines()
     labelled = dict(line.split("\t") for line in lines if not line.startswith("#"))
@@ -44,7 +44,8 @@ def main() -> None:
     print(f"directions: {len(labelled) - len(wrong)} of {len(labelled)} right; wrong: {wrong}\n")
     with tempfile.TemporaryDirectory() as scratch:
         papers = [options.data / "latex" / name for name in ("dev-seen", "dev-unseen")]
-        run = sotakit.extract(papers, options.run or Path(scratch, "run"), all_rows=True)
+        out = options.run or Path(scratch, "run")
+        run = sotakit.Run(out) if out.exists() else sotakit.extract(papers, out, all_rows=True)
         report = sotakit.report(run, Path(scratch, "report.html"))
         times = seconds_until_usable(report)
         row = [len(run.answers), f"{report.stat().st_size / 1e6:.1f}", f"{statistics.median(times):.2f}"]

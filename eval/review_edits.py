@@ -8,8 +8,8 @@ always makes the edit that mends most numbers. It never repeats a correction in 
 import json
 import statistics
 import tempfile
-from collections import Counter, defaultdict, namedtuple
-from collections.abc import Callable, Iterator
+from collections import defaultdict, namedtuple
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -87,45 +87,49 @@ def best_edit(places: np.ndarray, gains: np.ndarray) -> tuple[int, Label]:
     return best[1:]
 
 
-def edits(now: dict[Position, object], values: list, is_right: Callable[[Position, object], bool]) -> Iterator[tuple]:
-    """Each a selection and its value, until every number is right."""
-    right = np.array([is_right(at, value) for at, value in now.items()], np.float32)
-    if right.all():
-        return
-    suits = np.array([[is_right(at, value) for at in now] for value in values], np.float32)
+def edits(positions: list[Position], right: np.ndarray, suits: np.ndarray) -> Iterator[tuple[int, Label]]:
+    """Each a value and its selection, until every number is `right`. `suits` tells which value would make it so."""
     while not right.all():
-        value, region = best_edit(np.array(list(now)), suits - right)
-        right = np.where([region.covers(at) for at in now], suits[value], right)
-        yield region, values[value]
+        value, region = best_edit(np.array(positions), suits.astype(np.float32) - right)
+        right = np.where([region.covers(at) for at in positions], suits[value], right)
+        yield value, region
 
 
-def labels_that_mend(table: Table, ours: ResultTable, gold: Wanted, facets: tuple[str, ...]) -> list[Label]:
-    grid, stated = Grid(table), {at: (said, skip) for at, _, _, said, skip in ours.stated(table)}
-    wanted = {at: label for at, label in gold.items() if label.kind != "other"}
-    in_header = {(cell.row, cell.col) for cell in table.cells if cell.header}
-    is_skipped = {at: stated[at][1] for at in gold if at in wanted or at[:2] not in in_header}
-    spellings = {facet: {at: bearing_on(facet, label) for at, label in wanted.items()} for facet in facets}
-    found = []
-    for region, skip in edits(is_skipped, [True, False], lambda at, skip: skip == (at not in wanted)):
-        rows = region.rows or sorted({at.row for at in is_skipped})  # so that it reaches a header's numbers
-        found.append(replace(region, rows=rows if in_header & {at[:2] for at in wanted} else region.rows, skip=skip))
-    for facet in facets:
-        field = "role" if facet == "own" else facet
-        if field == "role":
-            values = list(ROLE_OF_OWN.values())
-        else:
-            names = Counter(getattr(label, facet)[0] for label in wanted.values() if getattr(label, facet))
-            values = [None, *printed_headers(table, wanted), *names]
+def skips_that_mend(table: Table, ours: ResultTable, gold: Wanted) -> list[Label]:
+    is_score = {at: label.kind != "other" for at, label in gold.items()}
+    now = {
+        at: skip for at, cell, _, _, skip in ours.stated(table) if is_score.get(at) or (at in gold and not cell.header)
+    }
+    wanted = np.array([is_score[at] for at in now])
+    found = edits(list(now), wanted != list(now.values()), np.array([wanted, ~wanted]))
+    return [replace(region, skip=bool(value)) for value, region in found]
 
-        def is_right(at: Position, name: str | None, facet: str = facet) -> bool:
-            return matches(spellings[facet][at], facet, filled(name, grid, at))
 
-        now = {at: stated[at][0].get(field) for at in wanted}
-        found += [replace(region, facets={field: name}) for region, name in edits(now, values, is_right)]
-    mended = replace(ours, kind="main", labels=ours.labels + found).scores(table)
-    meanings = {score.position: score.meaning for score in mended}
-    for at in wanted:
-        assert all(matches(spellings[f][at], f, getattr(meanings[at], "role" if f == "own" else f)) for f in facets), at
+def names_that_mend(table: Table, ours: ResultTable, wanted: Wanted, facet: str) -> list[Label]:
+    grid, field = Grid(table), "role" if facet == "own" else facet
+    spellings = {at: bearing_on(facet, label) for at, label in wanted.items()}
+
+    def is_right(labels: list[Label]) -> np.ndarray:
+        said = {at: facets.get(field) for at, _, _, facets, _ in replace(ours, labels=labels).stated(table)}
+        return np.array([matches(spellings[at], facet, filled(said[at], grid, at)) for at in wanted])
+
+    def suits(name: str | None) -> np.ndarray:
+        if name and "{" in name:
+            return np.array([matches(spellings[at], facet, filled(name, grid, at)) for at in wanted])
+        return np.array([matches(each, facet, name) for each in distinct])[places]
+
+    if (right := is_right(ours.labels)).all():
+        return []
+    distinct = {each: place for place, each in enumerate(dict.fromkeys(spellings.values()))}
+    places = [distinct[each] for each in spellings.values()]
+    if field == "role":
+        values = list(ROLE_OF_OWN.values())
+    else:
+        typed = dict.fromkeys(getattr(each, facet)[0] for each in distinct if getattr(each, facet))
+        values = [None, *printed_headers(table, wanted), *typed]
+    made = edits(list(wanted), right, np.array(list(map(suits, values))))
+    found = [replace(region, facets={field: values[value]}) for value, region in made]
+    assert is_right(ours.labels + found).all()
     return found
 
 
@@ -136,9 +140,12 @@ def counts(run: sotakit.Run, dev: Path) -> dict[str, list[int]]:
         extracted = ExtractedPaper(run.paper(labelled["paper"]), run.answers[labelled["paper"]])
         for gold in (gold for gold in aligned(extracted.paper, labelled["cells"]) if gold.kind == "main"):
             table, ours = extracted.paper.tables[gold.table], extracted.table(gold.table)
-            wanted = {at: LabelledNumber(**record) for at, record in gold.records.items()}
+            numbers = {at: LabelledNumber(**record) for at, record in gold.records.items()}
+            wanted = {at: numbers[at] for at in gold.scores}
+            first = len(skips_that_mend(table, ours, numbers)) + (ours.kind != "main")
+            by_facet = {facet: len(names_that_mend(table, ours, wanted, facet)) for facet in {*JUDGED, *EVERY}}
             for name, facets in (("what `score` judges", JUDGED), ("every facet", EVERY)):
-                found[name].append(len(labels_that_mend(table, ours, wanted, facets)) + (ours.kind != "main"))
+                found[name].append(first + sum(by_facet[facet] for facet in facets))
     return found
 
 

@@ -50,14 +50,14 @@ def every_table_accepted(folder: Path) -> Review:
     return review
 
 
-def saving_times(page: Page) -> list[float]:
+def saving_times(page: Page, count: int) -> list[float]:
     times: list[float] = []
-    while len(times) < DECISIONS:
+    while len(times) < count:
         times += filter(None, [page.evaluate(_TIMED_ACCEPTANCE)])
     return times
 
 
-def measured(browser: Browser, folder: Path) -> list[str]:
+def measured(browser: Browser, folder: Path, *, with_boards: bool) -> list[str]:
     def cpu() -> float:
         return sum(psutil.Process(server.pid).cpu_times()[:2])
 
@@ -68,14 +68,14 @@ def measured(browser: Browser, folder: Path) -> list[str]:
             page.wait_for_selector(".grid")
             usable = f"{time.perf_counter() - started:.1f} ({cpu():.1f})"
             page.evaluate("part('misfits')")
-            before, times = cpu(), saving_times(page)
+            before, times = cpu(), saving_times(page, DECISIONS)
             saved = f"{statistics.median(times):.0f} ({1000 * (cpu() - before) / len(times):.0f})"
-            boards = []
-            for _ in range(2):
+            boards = ["", ""]
+            for turn in range(2 if with_boards else 0):
+                saving_times(page, turn)
                 started, before = time.perf_counter(), cpu()
                 assert page.request.get(page.url.partition("evidence-")[0] + "index.html", timeout=0).ok
-                boards.append(f"{time.perf_counter() - started:.1f} ({cpu() - before:.1f})")
-                saving_times(page)
+                boards[turn] = f"{time.perf_counter() - started:.1f} ({cpu() - before:.1f})"
         finally:
             page.close()
             server.terminate()
@@ -94,11 +94,11 @@ def main() -> None:
         if not folder.exists():
             small = options.run or sotakit.extract(papers, Path(scratch, "small"), all_rows=True)
             enlarged(sotakit.Run(small), options.papers, folder)
-        for review in (Review(), every_table_accepted(folder)):
+        for review in (every_table_accepted(folder), Review()):
             ReviewFile(folder).write(review)
-            rows.append([len(review.decisions), *measured(browser, folder)])
+            rows.append([len(review.decisions), *measured(browser, folder, with_boards=not review.decisions)])
     headers = ["decisions", "usable, s (CPU)", "median save, ms (CPU with opening the paper)", "slowest save, ms"]
-    print_table([*headers, "first boards, s (CPU)", f"boards after {DECISIONS} decisions"], rows)
+    print_table([*headers, "first boards, s (CPU)", "boards after one more decision"], rows)
 
 
 if __name__ == "__main__":

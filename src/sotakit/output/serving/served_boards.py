@@ -1,5 +1,6 @@
 """The boards of the served runs. Before each page, the papers whose answers or decisions have changed are read anew."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +14,9 @@ from sotakit.readers.annotations import without_version
 from sotakit.runs.decisions import in_force
 from sotakit.runs.findings import Finding, reviewed
 
+log = logging.getLogger("sotakit")
+
+_MANY_PAPERS = 100  # which take seconds
 Stamp = tuple[object, ...]  # differs once a paper's findings may
 
 
@@ -48,10 +52,12 @@ class _Following(Leaderboards):
                 paper: (outline.stamp, *(d.id for d in in_force(by_work.get(without_version(paper), ()))))
                 for paper, outline in served.outlines().items()
             }
-            for paper in known | now:
-                if known.get(paper, ()) != now.get(paper, ()):
-                    served.give_way()
-                    self._read(served, paper)
+            changed = [paper for paper in known | now if known.get(paper) != now.get(paper)]
+            if len(changed) >= _MANY_PAPERS:
+                log.info("reading %d papers for the boards; after this, only those that change are read", len(changed))
+            for paper in changed:
+                served.give_way()
+                self._read(served, paper)
             self._stamps[served] = now
 
 
