@@ -17,9 +17,7 @@ from sotakit import Run, SotakitError
 from sotakit.extractors import model
 from sotakit.extractors.assembly import assemble
 from sotakit.extractors.grounding import result_id
-from sotakit.leaderboards.aliases import Aliases
-from sotakit.leaderboards.quotes import quotes_of
-from sotakit.leaderboards.ranking import boards_of
+from sotakit.leaderboards.collection import Leaderboards
 from sotakit.output.terminal import print_answer
 from sotakit.paper import Answer
 from sotakit.paper.result_table import Label, ResultTable, table_keys
@@ -91,11 +89,12 @@ def test_an_llms_names_go_to_the_column_of_its_tuple(server, prompted):
 @pytest.mark.parametrize("facet", ["subset", "split", "setting"])
 def test_a_board_ranks_only_scores_that_compete(tmp_path, facet):
     run = run_of(tmp_path, {"a": ner_paper("AlphaNet", "93.4"), "b": ner_paper("BetaNet", "91.2")})
-    first, second = (found for found in findings(run) if found.is_likely)
+    _, second = (found for found in findings(run) if found.is_likely)
     other = replace(second, result=replace(second.result, **{facet: "other"}))
-    assert len(boards_of(quotes_of([first, second], Aliases()), Aliases(), {})) == 1
-    apart = boards_of(quotes_of([first, other], Aliases()), Aliases(), {})
-    assert sorted(board[facet] == "other" for board in apart) == [False, True]
+    ranked = Leaderboards([run]).load()
+    assert len(ranked.boards()) == 1
+    ranked.put(run, other.paper.id, [other], is_reviewed=False)
+    assert sorted(board[facet] == "other" for board in ranked.boards()) == [False, True]
 
 
 @pytest.mark.parametrize("width", [80, 120])
