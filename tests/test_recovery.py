@@ -6,6 +6,7 @@ import gzip
 import json
 import logging
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from publishing import decide, ner_paper, on, run_of
 
 import sotakit
 from sotakit import Run, SotakitError
+from sotakit.leaderboards.aliases import Aliases
 from sotakit.output.tables import latex_text
 from sotakit.paper.numbers import first_value
 from sotakit.readers.annotations import read_annotations
@@ -92,6 +94,24 @@ def with_aliases(run, text):
 def test_a_bad_date_in_an_alias_file_is_shown_good_ones(run, date):
     with pytest.raises(SotakitError, match=r'papers.a.date: .* is not a date; write it like "2024", "2024-05"'):
         with_aliases(run, f"[papers.a]\ndate = {date}")
+
+
+def test_a_name_with_a_point_needs_no_quotes_in_an_alias_file(tmp_path):
+    text = '[system]\nLlama-3.1-8B = "L"\nOld = "O"\n[direction]\nAP0.5 = "lower"\n'
+    text += "[papers.2403.08290]\ndate = 2024\n[papers.2403.04652v2]\n[papers.2403]\ndate = 2023"
+    aliases = Aliases.load(write(tmp_path, {"names.toml": text}) / "names.toml")
+    assert (aliases.system, aliases.direction) == ({"Llama-3.1-8B": "L", "Old": "O"}, {"AP0.5": "lower"})
+    dates = {paper: facts.date for paper, facts in aliases.papers.items()}
+    assert dates == {"2403.08290": "2024", "2403.04652v2": None, "2403": "2023"}
+
+
+def test_reviewed_only_says_when_nothing_is_reviewed(run, tmp_path, caplog):
+    for make in (sotakit.boards, partial(sotakit.export, out=tmp_path / "results.csv")):
+        caplog.clear()
+        make(run, reviewed_only=True)
+        assert "nothing is reviewed yet" in caplog.text
+    with pytest.raises(SotakitError, match=r"no reviewed result on 'Cora'.*sotakit serve"):
+        sotakit.table(run, dataset="Cora", reviewed_only=True)
 
 
 def test_an_alias_that_matches_nothing_is_named(run, caplog):

@@ -81,6 +81,15 @@ def test_a_sweep_runs_it_once_whatever_the_context(server, corpus, tmp_path):
     assert len(summary["ranking"]) == 3
 
 
+def test_a_sweep_keeps_the_baselines_if_asked_and_takes_a_model_with_a_point(server, corpus, tmp_path):
+    server.reply = lambda body: reply(labels())
+    text = 'input = "gold"\ngold = "gold.jsonl"\nout = "out"\nmodel = "toy-1.5"\nprompt = "tables"\n'
+    text += f'[grid]\nall_rows = [false, true]\n[models.toy-1.5]\nbase_url = "{server.url}"\ntokenizer = "estimate"'
+    summary = sotakit.sweep(write(tmp_path, {"s.toml": text}) / "s.toml", jobs=1)
+    recall = {run["name"]: run["measures"]["whole_recall"]["value"] for run in summary["comparison"]["runs"]}
+    assert recall["all_rows=False"] < recall["all_rows=True"] == 100
+
+
 @pytest.mark.parametrize("given", ["gold", "gold.jsonl"])
 def test_the_nearest_example_is_shown_with_a_reply_that_gives_its_labels(labelled, server, corpus, tmp_path, given):
     server.reply = lambda body: re.search(r"</example>\n(.*)", prompt_of(body))[1]

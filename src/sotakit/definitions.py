@@ -28,6 +28,24 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     return f" (did you mean {spellings[close[0]]}?)" if close else ""
 
 
+def with_dotted_names(table: Any, *, of_tables: bool = False) -> Any:
+    """Joins the names that TOML has split at their points, as it does `2403.08295` and `Llama-3.1` without quotes.
+
+    With `of_tables`, each name leads to a table of plain values, which stays a table.
+    """
+    if not isinstance(table, Mapping):
+        return table
+    joined = {}
+    for name, value in table.items():
+        entries = value if isinstance(value, Mapping) else {}
+        plain = {key: entry for key, entry in entries.items() if of_tables and not isinstance(entry, Mapping)}
+        longer = {f"{name}.{key}": entry for key, entry in entries.items() if key not in plain}
+        if plain or not longer:
+            joined[name] = plain or value
+        joined |= with_dotted_names(longer, of_tables=of_tables)
+    return joined
+
+
 def locate(given: str, folder: str, ending: str) -> Path:
     """The shipped file of that name, or else the user's own file."""
     names = {file.stem: file for file in sorted(shipped(folder).glob(f"[!_]*{ending}"))}

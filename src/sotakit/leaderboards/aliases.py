@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, StringConstraints
+from pydantic import BeforeValidator, StringConstraints, ValidationInfo, field_validator
 
-from sotakit.definitions import Definition, definition_of, load_definition, nearest
+from sotakit.definitions import Definition, definition_of, load_definition, nearest, with_dotted_names
 from sotakit.files import AnyPath
 from sotakit.names import Benchmarks
 from sotakit.names.directions import Direction
@@ -66,6 +66,11 @@ class Aliases(Definition):
     dataset_task: dict[str, Name] = {}  # noqa: RUF012
     direction: dict[str, Annotated[Direction, _in_lower_case]] = {}  # noqa: RUF012
     papers: dict[str, PaperFacts] = {}  # noqa: RUF012
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _whole_names(cls, table: Any, info: ValidationInfo) -> Any:
+        return with_dotted_names(table, of_tables=info.field_name == "papers")
 
     @classmethod
     def load(cls, given: AnyPath | Mapping[str, Any] | None, runs: Sequence[Run] = ()) -> "Aliases":

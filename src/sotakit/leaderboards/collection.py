@@ -1,5 +1,6 @@
 """The benchmarks of some runs. Each is ranked when it is first asked for, and again after one of its papers changes."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
@@ -13,6 +14,9 @@ from sotakit.leaderboards.ranking import Board
 from sotakit.names import Benchmarks, identity
 from sotakit.runs import Run
 from sotakit.runs.findings import Finding, decisions_by_paper, findings
+from sotakit.runs.reviews import stored_decisions
+
+log = logging.getLogger("sotakit")
 
 
 def known_benchmarks(runs: Iterable[Run]) -> Benchmarks:
@@ -33,6 +37,8 @@ class Leaderboards:
     ) -> None:
         self.runs, self.aliases, self.reviewed_only = list(runs), aliases or Aliases(), reviewed_only
         self.filters = Filters.of(filters or {}, self.aliases, known_benchmarks(runs))
+        if reviewed_only and not any(stored_decisions(run.path) for run in runs):
+            log.warning("nothing is reviewed yet, so --reviewed-only leaves no result. Use `sotakit serve` first.")
         self.revision = 0  # grows with every change
         self._copies: dict[str, dict[tuple[str, str], Copy]] = defaultdict(dict)  # by work, then by run and id
         self._quotes: dict[str, dict[str, list[Quote]]] = defaultdict(dict)  # by dataset's name, then by work

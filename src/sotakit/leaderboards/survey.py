@@ -56,6 +56,11 @@ def _benchmarks(leaderboards: Leaderboards, wanted: str) -> list[Benchmark]:
     keys = keys or sorted(key for key, names in spellings.items() if holding.passes("dataset", names))
     if not keys:
         hint = nearest(name, (name for names in spellings.values() for name in names))
+        if leaderboards.reviewed_only:
+            raise SotakitError(
+                f"the runs have no reviewed result on {wanted!r}{hint}. "
+                "Accept its tables in `sotakit serve`, or leave out --reviewed-only."
+            )
         raise SotakitError(f"the runs have no result on {wanted!r}{hint}. `sotakit boards` lists their benchmarks.")
     if not (found := list(filter(None, map(leaderboards.benchmark, keys)))):
         given = ", ".join(f"--{facet}" for facet in leaderboards.filters.wanted)

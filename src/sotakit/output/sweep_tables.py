@@ -23,6 +23,8 @@ def _ranking(summary: Record) -> Table:
     if has_repeats:
         headers.append("Repeats")
     note = "With 95% intervals. Where p (Holm) is 0.05 or more, these papers do not show that the first is better."
+    if is_of_tables(comparison):
+        note += " Whole tables need all_rows = true in the sweep's file."
     return Table(f"Ranking on {comparison['papers']:,} papers", headers, rows, note, 2)
 
 

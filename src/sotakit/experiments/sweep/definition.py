@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field, Strict, create_model
 
-from sotakit.definitions import Definition, load_definition
+from sotakit.definitions import Definition, load_definition, with_dotted_names
 from sotakit.llm.options import LLMOptions
 from sotakit.options import joined
 
@@ -15,7 +15,7 @@ from sotakit.options import joined
 _OF_ONE_RUN = ("repeat", "requests", "replies")
 _OPTIONS: dict[str, Any] = {item.name: item.type for item in fields(LLMOptions) if item.name not in _OF_ONE_RUN}
 _OPTIONS |= {"extractor": Literal["embedded", "prompted"], "min_confidence": Annotated[float, Field(ge=0, le=1)]}
-_OPTIONS |= {"bundle": str, "entities": bool, "tagger": str}
+_OPTIONS |= {"bundle": str, "all_rows": bool, "entities": bool, "tagger": str}
 _OPTIONS |= {"base_url": Annotated[str, BeforeValidator(joined)]}
 _OF_THE_SWEEP = ("max_cost", "cache", "no_cache")
 _CHANGE_NO_ANSWER = (*_OF_THE_SWEEP, "api_key_env", "batch", "concurrency", "retries", "timeout")
@@ -28,6 +28,10 @@ def _listed(value: Any) -> Any:
 
 def _switched(value: Any) -> Any:
     return ({} if value else None) if isinstance(value, bool) else value
+
+
+def _by_model(tables: Any) -> Any:
+    return with_dotted_names(tables, of_tables=True)
 
 
 def _field(name: str, **limits: Any) -> Any:
@@ -69,7 +73,7 @@ class SweepDefinition(_Fixed):  # type: ignore[misc]
     scored_only: bool = False
     fill_failed: Literal["unanswerable"] | None = None
     halving: Annotated[Halving | None, BeforeValidator(_switched)] = None
-    models: dict[str, _OfModel] = Field(default_factory=dict)
+    models: Annotated[dict[str, _OfModel], BeforeValidator(_by_model)] = Field(default_factory=dict)
     grid: Annotated[list[_Grid], BeforeValidator(_listed)] = Field(min_length=1)
 
     @property

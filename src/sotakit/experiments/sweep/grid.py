@@ -25,7 +25,7 @@ from sotakit.runs.runner import Runner
 Values = dict[str, Any]
 
 MOST_CELLS = 2000
-_OF_BOTH_EXTRACTORS = ("extractor", "min_confidence", "bundle", "entities", "tagger")
+_OF_BOTH_EXTRACTORS = ("extractor", "min_confidence", "all_rows", "bundle", "entities", "tagger")
 _FILES = {
     "context": ".toml",
     "prompt": ".j2",
@@ -108,9 +108,9 @@ class _Expansion:
 
     def cell(self, values: Values, repeat: int) -> Cell:
         options = {name: self._path(name, value) for name, value in values.items() if name != "max_cost"}
-        extractor, floor, *models = (options.pop(name, None) for name in _OF_BOTH_EXTRACTORS)
+        extractor, floor, all_rows, *models = (options.pop(name, None) for name in _OF_BOTH_EXTRACTORS)
         tables = self._tables(*models)
-        runner = runner_for(LLMOptions(**options, repeat=repeat), tables, float(floor or 0))
+        runner = runner_for(LLMOptions(**options, repeat=repeat), tables, float(floor or 0), bool(all_rows))
         identity = runner.identity()
         named = [_short(n, identity["settings"][n]) for n in ("model", "context", "prompt") if extractor == "prompted"]
         slug = "-".join(re.sub(r"[^A-Za-z0-9_.]+", "-", part)[:40] for part in named or [extractor]).strip(".-")
