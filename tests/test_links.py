@@ -1,6 +1,7 @@
 """Every relative link in the repository's Markdown leads to a file, and to a heading of it where it names one."""
 
 import re
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -20,6 +21,7 @@ def tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
 
 
+@cache
 def anchors(page):
     """As GitHub makes them from headings."""
     found = tokens(page)
