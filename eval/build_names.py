@@ -16,6 +16,7 @@ from pathlib import Path
 from sotakit.names.catalogue.words import abbreviates
 from sotakit.names.directions import by_name
 from sotakit.names.identity import dataset_key, forms, metric_key, task_key
+from sotakit.names.lists import grouped_names
 from sotakit.resources import shipped
 
 CATALOGUE_PAPERS = 4  # on one leaderboard, for a dataset to count as well used
@@ -65,13 +66,9 @@ def rows_of(path: Path) -> list[dict[str, str]]:
 
 
 def known() -> Iterator[tuple[list[str], str, list[str]]]:
-    task, metrics = "", []
-    for line in shipped("models", "names", "known.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith(" "):
-            yield from ((names.strip().split("|"), task, metrics) for names in line.split(";"))
-        elif line and not line.startswith("#"):
-            task, _, listed = line.partition(": ")
-            metrics = listed.split(", ")
+    for heading, names in grouped_names("known.txt"):
+        task, _, metrics = heading.partition(": ")
+        yield names, task, metrics.split(", ")
 
 
 def public(folder: Path) -> Iterator[tuple[str, str, str, str | None, bool]]:
