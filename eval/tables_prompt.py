@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean, median
 
-from common import arguments, print_table
+from common import arguments, lines_of, print_table
 
 import sotakit
 from sotakit.extractors.model import TablesModel
@@ -26,10 +26,6 @@ from sotakit.tables.gold import result_tables
 
 PRESETS = ("gpt-6-luna", "gpt-6.1-terra")
 FOLDERS = ("latex", "html")
-
-
-def lines_of(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
 def perfect_replies(sources, cells, options):

@@ -32,7 +32,7 @@ def test_whatever_changes_an_answer_misses_the_cache(prompted, server, papers, t
     assert calls_of() == 1
     paper.write_text(paper.read_text().replace("93.62", "93.63"))
     assert calls_of() == 1
-    monkeypatch.setattr("sotakit.extractors.prompted.conversation.reply_schema", lambda: {"type": "object"})
+    monkeypatch.setattr("sotakit.extractors.prompted.config.reply_schema", lambda: {"type": "object"})
     assert [calls_of(), calls_of()] == [1, 0]
 
 

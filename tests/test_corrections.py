@@ -13,7 +13,7 @@ from publishing import decide, on
 from reviewing import CRANE, FIRST, HERON, LABELS, TABLES, labelled_run, on_table, papers_in, shown, store
 
 import sotakit
-from sotakit.runs import answering
+from sotakit.runs import runner
 
 STORED = Path(__file__).parent / "stored"
 CORRECTED = {
@@ -64,6 +64,15 @@ def test_a_correction_without_acceptance_lets_the_next_model_say_the_rest(tmp_pa
     assert shown(run, "dataset", "metric")["72.3"] == ("RopeBank", "F1")
 
 
+def test_a_score_that_was_too_improbable_to_show_is_shown_once_it_is_reviewed(tmp_path):
+    run = labelled_run(papers_in(tmp_path / "papers") / f"{HERON}.tex", tmp_path / "run")
+    answer = json.loads((run.path / "results.jsonl").read_text())
+    answer["results"] = [result | {"probability": 0.05, "likely": False} for result in answer["results"]]
+    (run.path / "results.jsonl").write_text(json.dumps(answer) + "\n")
+    store(run := sotakit.Run(run.path), on_table(run, {"cols": [2], "dataset": "RopeBank"}))
+    assert {record["score"] for record in run.records() if record["likely"]} == {"70.1", "71.2", "72.3"}
+
+
 def test_a_new_task_or_role_applies_but_vouches_for_no_score(run):
     store(run, on_table(run, {"task": "Knot Untangling"}, {"rows": [1], "role": "main"}, index=1))
     assert shown(run, "task", "own", "review")["50.5"] == ("Knot Untangling", True, None)
@@ -87,12 +96,12 @@ def test_decisions_on_a_changed_table_are_kept_and_listed_and_apply_again_when_i
 
 
 def test_corrections_follow_a_table_that_a_new_reader_cuts_otherwise(run, tmp_path, monkeypatch):
-    def with_another_header_row(given, parsed=answering.parsed):
+    def with_another_header_row(given, parsed=runner.parsed):
         paper, *rest = parsed(given)
         paper.tables[0].cells[:] = [replace(cell, row=cell.row + (cell.row > 0)) for cell in paper.tables[0].cells]
         return paper, *rest
 
-    monkeypatch.setattr(answering, "parsed", with_another_header_row)
+    monkeypatch.setattr(runner, "parsed", with_another_header_row)
     again = labelled_run(tmp_path / "papers" / f"{HERON}.tex", run.path)
     assert shown(again, "row")["72.3"] == 4 and first_table(again) == CORRECTED
 
@@ -137,7 +146,8 @@ def test_a_review_of_format_1_is_tied_to_its_cells_before_an_overwrite(tmp_path)
     run = sotakit.extract(papers, folder, jobs=1, all_rows=True, overwrite=True)
     assert len(before) == 3 and decided(run) == before and sotakit.misfits(run) == []
     cells = [(r["paper"], r["table"], r["row"], r["col"]) for r in run.records() if r["likely"] and r["row"]]
-    assert len(cells) == len(set(cells))
+    values = [(r["paper"], r["table"], r["row"], r["col"], r["score"]) for r in run.records() if r["likely"]]
+    assert len(values) == len(set(values))
     assert len(old) == 2 and not {(p, r.evidence.table, r.evidence.row, r.evidence.col) for p, r in old} & set(cells)
     migrated = json.loads((folder / "review.json").read_text())
     assert (migrated["format_version"], len(migrated["decisions"])) == (2, len(stored))

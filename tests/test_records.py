@@ -94,7 +94,7 @@ def test_everything_shows_as_a_table(returned, example_run):
     (board,) = sotakit.boards(example_run, dataset="CoNLL 2003", split="test")
     assert board.rows[0].system == "GateSpan" and "93.62" in " ".join(shown(board)[1])
     assert shown(sotakit.table(example_run, dataset="CoNLL 2003"))[1][:2] == ["GateSpan", "93.62"]
-    assert "CoNLL" in str(shown(example_run.answers["gated-span-tagger"].tables[-1]))
+    assert "Named Entity Recognition" in str(shown(example_run.answers["gated-span-tagger"].tables[-1]))
 
 
 def test_a_papers_table_keeps_its_spans_and_gaps_and_its_text_stays_text(latex):

@@ -46,7 +46,8 @@ def test_600_papers_finish_although_a_fifth_of_the_calls_fail(prompted, server, 
     server.paths.clear()
     prompted(folder, "run", **options)
     assert server.paths == []
-    assert (statuses(prompted(folder, "other", **options)), server.paths) == (["results"] * 600, ["/v1/models"])
+    assert statuses(prompted(folder, "other", **options)) == ["results"] * 600
+    assert server.paths == ["/v1/models", "/api/version"]  # which kind of server it is, and no call
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,18 @@ def test_own_scores_of_main_tables_are_shown_and_equal_scores_do_not_collide(pap
     assert len({result.id for result in results}) == len(results) == 6
 
 
+@pytest.mark.parametrize(
+    ("best", "other", "kept"),
+    [(0.9, 0.36, {"own", "baseline"}), (0.9, 0.3, {"baseline"}), (0.9, 0.19, set()), (0.3, 0.19, {"own", "baseline"})],
+)
+def test_a_score_far_less_probable_than_the_papers_best_is_kept_but_not_shown(paper, tables, best, other, kept):
+    scores = tables[0].scores(paper.tables[0])
+    tables[0].probabilities = {score.position: best if score.position.col == 1 else other for score in scores}
+    halls = [result for result in assemble(paper, tables[:1], [], all_rows=True) if result.dataset == "Halls"]
+    assert len(halls) == 3
+    assert {"own" if result.own else "baseline" for result in halls if result.likely} == kept
+
+
 def test_all_rows_adds_the_baselines_beside_the_papers_own(paper, tables):
     results = assemble(paper, tables, [weighed(paper, "Halls val", "63.4", 0)], all_rows=True)
     old = {result.dataset: result for result in results if result.role == "baseline"}

@@ -29,7 +29,7 @@ def accept_every_table(run):
 
 
 def follow(page):
-    write(Path(), dict(re.findall(r"this as `(.+?)`[^`]*```\w+\n(.*?)```", page, re.DOTALL | re.IGNORECASE)))
+    write(Path(), dict(re.findall(r"this as\s`(.+?)`[^`]*```\w+\n(.*?)```", page, re.DOTALL | re.IGNORECASE)))
     for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
         _, command, *arguments = shlex.split(line)
         if command == "serve":

@@ -15,12 +15,22 @@ from sotakit.training.llm.options import TuningOptions
 
 
 @checks_keywords
-def train_tables(folders: AnyPath | Iterable[AnyPath], out: AnyPath, *, jobs: int | None = None) -> Path:
-    """Trains the embedded extractor on labelled folders and writes a bundle for `extract(bundle=...)`."""
-    from sotakit.training.tables import train
+def train_tables(
+    folders: AnyPath | Iterable[AnyPath],
+    out: AnyPath,
+    *,
+    labels: AnyPath | Iterable[AnyPath] = (),
+    jobs: int | None = None,
+) -> Path:
+    """Writes a bundle for `extract(bundle=...)`: with table `labels` a labeller, and otherwise a listing model."""
+    from sotakit.training import tables
+    from sotakit.training.labeller import job
 
     check_options(jobs=jobs)
-    train(paths_of(folders), Path(out), jobs)
+    if labels:
+        job.train(paths_of(folders), paths_of(labels), Path(out), jobs)
+    else:
+        tables.train(paths_of(folders), Path(out), jobs)
     return Path(out)
 
 

@@ -18,10 +18,12 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the bundl
 def tables(
     folders: Labelled,
     out: Out = Path("runs/tables-model"),
+    labels: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Table labels; may be repeated.")] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Train the embedded extractor and build its catalogue of benchmarks."""
-    say(f"wrote the bundle; use it with: sotakit extract INPUT --bundle {api.train_tables(folders, out, jobs=jobs)}")
+    """Train the table labeller from --labels, or else the listing model from the folders' annotations."""
+    bundle = api.train_tables(folders, out, labels=labels or (), jobs=jobs)
+    say(f"wrote the bundle; use it with: sotakit extract INPUT --bundle {bundle}")
 
 
 @app.command()

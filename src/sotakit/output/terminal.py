@@ -84,7 +84,12 @@ def print_answer(out: Console, answer: Answer, *, everything: bool, paper: Paper
         note = f" (the model said {said}, which the paper does not bear out)" if said else ""
         out.print(plain(f"score not found: {result.task} / {result.dataset} / {result.metric}{note}", "dim"))
     if hidden := len(answer.results) - len(shown):
-        out.print(plain(f"{hidden} other result(s), such as ablations, are in the run; --all shows them", "dim"))
+        out.print(
+            plain(
+                f"{hidden} more result(s), such as ablations or improbable scores; --all shows them",
+                "dim",
+            )
+        )
     out.print()
 
 

@@ -1,5 +1,6 @@
 """Table labels as gold: a JSONL file with a line for each paper, and in it a record for each number of its tables."""
 
+import lzma
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -85,7 +86,10 @@ def _lines(path: Path, kind: type[Line], what: str) -> Iterator[tuple[int, Line]
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SotakitError(f"{path}: over {MAX_BYTES // 1_000_000} MB, which is too large. Split it.")
-        text = decode(path.read_bytes())
+        with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:
+            text = decode(file.read(MAX_BYTES))
+    except (lzma.LZMAError, EOFError) as error:
+        raise SotakitError(f"{path}: damaged ({error}). Fetch it again.") from error
     except OSError as error:
         raise SotakitError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
     for number, line in enumerate(text.split("\n"), 1):

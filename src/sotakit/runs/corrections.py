@@ -166,6 +166,7 @@ class CorrectedPaper:
                 result = _renamed(old, {name: getattr(fresh, name) for name in (*NAMES, "role", "table_kind")})
             else:
                 result = replace(fresh, id=(single and single.result) or fresh.id, confidence=1.0 if single else 0.0)
+            is_vouched_for = bool(mark) and table.kind == "main"  # even if it was too improbable to be shown
             if old is None or old.own != result.own or table.kind != before.kind:
                 result.likely, result.beside = is_shown and (result.own or self.all_rows), None
             if mark and position not in were_scores and not (single and single.action != "add" and single.result):
@@ -173,7 +174,7 @@ class CorrectedPaper:
             if mark:
                 result.grounding = "exact"
                 result.probability = result.probability if mark == "accepted" else None
-            result.likely = result.likely or single is not None
+            result.likely |= single is not None or (is_vouched_for and (result.own or self.all_rows))
             if single or (not self.has_no_results and (old or result.own or self.all_rows)):
                 yield result, mark
 

@@ -37,7 +37,7 @@ class PreparedTables:
     warnings: list[str]
 
 
-def _certainty(table: ResultTable) -> float:
+def certainty(table: ResultTable) -> float:
     """The embedded labeller rates scores, so a table in which it finds none counts as a toss-up."""
     return fmean(table.probabilities.values()) if table.probabilities else 0.5
 
@@ -52,7 +52,7 @@ def divided(config: PromptConfig, paper: Paper, warnings: list[str]) -> tuple[li
     if bar is None:
         return asked, []
     embedded = tables.label(paper, warnings)
-    settled = [table for table in embedded if table.table not in asked or _certainty(table) >= bar]
+    settled = [table for table in embedded if table.table not in asked or certainty(table) >= bar]
     return sorted(set(asked) - {table.table for table in settled}), settled
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
 from sotakit.tables.benchmark_names import Names, apply_choices, named_columns
 from sotakit.tables.examples import Examples, Stage, mean, prefixed
-from sotakit.tables.layout import Value
+from sotakit.tables.layout import Header, Value
 from sotakit.tables.lines import Choice, ScoreColumn
 from sotakit.tables.words import folded
 
@@ -28,17 +28,20 @@ class _Votes:
 
     def __init__(self, columns: Iterable[ScoreColumn], facet: str, group_of: Callable[[ScoreColumn], Hashable]) -> None:
         self.facet, self.group_of = facet, group_of
-        self.sums: dict[Hashable, dict[TableAnalysis, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        # Under the empty name stands the number of columns.
+        self.sums: dict[Hashable, dict[TableAnalysis, dict[str, float]]] = defaultdict(
+            lambda: defaultdict(lambda: defaultdict(float))
+        )
         for column in columns:
             counts = self.sums[group_of(column)][column.table]
             counts[""] += 1
             for choice in column.choices.get(facet, [])[:_VOTING]:
-                counts[choice.key] += choice.probability  # type: ignore[assignment]
+                counts[choice.key] += choice.probability
         self._elsewhere: dict[tuple[Hashable, TableAnalysis], dict[str, float]] = {}
 
     def in_table(self, column: ScoreColumn, choice: Choice) -> float:
         counts = self.sums[self.group_of(column)][column.table]
-        return max(counts[choice.key] - choice.probability, 0) / (counts[""] - 1) if counts[""] > 1 else -1
+        return max(counts.get(choice.key, 0) - choice.probability, 0) / (counts[""] - 1) if counts[""] > 1 else -1
 
     def elsewhere(self, column: ScoreColumn) -> dict[str, float]:
         place = self.group_of(column), column.table
@@ -50,6 +53,29 @@ class _Votes:
                     shares[key] += total / counts[""] / len(tables)
             self._elsewhere[place] = dict(shares)
         return self._elsewhere[place]
+
+
+class _LevelVotes:
+    """How strongly a table's other columns take a facet from each row or column of headers, or from none."""
+
+    def __init__(self, columns: Iterable[ScoreColumn], facet: str) -> None:
+        self.columns: Counter[TableAnalysis] = Counter()
+        self.of_column: dict[ScoreColumn, dict[Hashable, float]] = defaultdict(dict)
+        self.of_table: dict[tuple[TableAnalysis, Hashable], float] = defaultdict(float)
+        for column in columns:
+            self.columns[column.table] += 1
+            for choice in reversed(column.choices.get(facet, [])[:_KEPT]):
+                self.of_column[column][self._level(choice.header)] = choice.probability
+            for level, probability in self.of_column[column].items():
+                self.of_table[column.table, level] += probability
+
+    @staticmethod
+    def _level(header: Header | None) -> Hashable:
+        return (header.side, header.level) if header else None
+
+    def of(self, column: ScoreColumn, header: Header | None) -> float:
+        level, others = self._level(header), self.columns[column.table] - 1
+        return (self.of_table[column.table, level] - self.of_column[column].get(level, 0)) / others if others else -1
 
 
 def _sharing_numbers(columns: list[ScoreColumn]) -> dict[ScoreColumn, dict[ScoreColumn, float]]:
@@ -91,12 +117,13 @@ def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[Scor
     alike = Counter((c.table, c.best("dataset").key, c.best("metric").key) for c in columns)
     of_table: dict[TableAnalysis, Features] = {}
     for table in analysis.tables:
-        best = [column.best(facet) for column in table.columns if column.choices.get(facet)]
+        chosen = [column.best(facet) for column in table.columns if column.choices.get(facet)]
         of_table[table] = {
-            "table_from_headers": mean(choice.probability * (choice.header is not None) for choice in best),
-            "table_sureness": mean(choice.probability for choice in best),
-            "table_names": len({choice.key for choice in best}),
+            "table_from_headers": mean(choice.probability * (choice.header is not None) for choice in chosen),
+            "table_sureness": mean(choice.probability for choice in chosen),
+            "table_names": len({choice.key for choice in chosen}),
         }
+    by_level = {name: _LevelVotes(columns, name) for name in _OTHER}
     for column in columns:
         votes = {"paper": whole.elsewhere(column), "leaf": by_leaf.elsewhere(column)}
         votes |= {"partner": by_other.elsewhere(column), "number": defaultdict(float)}
@@ -112,6 +139,9 @@ def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[Scor
         shared = prefixed("most", most) | of_table[column.table]
         shared |= {
             "best": best.probability,
+            "sum_first": sum(choice.probability for choice in first.values()),
+            "best_of_headers": max((c.probability for c in first.values() if c.header), default=0),
+            "best_of_caption": max((c.probability for c in first.values() if c.parts[3].get("in_caption")), default=0),
             "best_in_header": best.header is not None,
             "other_probability": column.best(other).probability,
             "alike_columns": alike[column.table, column.best("dataset").key, column.best("metric").key],
@@ -125,6 +155,16 @@ def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[Scor
                 "vote_table": whole.in_table(column, choice),
                 "vote_table_leaf": by_leaf.in_table(column, choice),
                 "vote_table_partner": by_other.in_table(column, choice),
+                "vote_level": by_level[facet].of(column, choice.header),
+                "vote_level_other": by_level[other].of(column, choice.header),
+                "longer": max(
+                    (c.probability for c in choices.values() if c is not choice and choice.key in c.key), default=0
+                ),
+                "shorter": max(
+                    (c.probability for c in choices.values() if c is not choice and c.key in choice.key), default=0
+                ),
+                "header_is_other": column.best(other).probability
+                * (choice.header is column.best(other).header is not None),
                 "within_best": (choice.key in best.key) + 2 * (best.key in choice.key),
                 "is_other": column.best(other).probability * (choice.key == column.best(other).key),
             }

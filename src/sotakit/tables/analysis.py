@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from sotakit.paper import Paper, Table
 from sotakit.paper.sentences import Sentences
 from sotakit.tables.layout import Layout
 from sotakit.tables.lexicon import Lexicon
+from sotakit.tables.phrases import Phrase, phrases_of
 from sotakit.tables.terms import Term, terms_of
 from sotakit.tables.words import folded, name_cues, pieces, text_cues
 
@@ -23,6 +24,7 @@ Stretch = tuple[int, int]
 MOST_VALUES = 40_000
 _TABLE_MENTION = re.compile(r"\bTab(?:les?|s?\.) ?((?:[A-Z]\.?)?\d{1,3}|[IVX]{1,5})\b(?:(?:,| and) (\d{1,3})\b)?")
 _MOST_REFERENCES = 4
+_LEAST_PHRASE = 0.02
 
 
 @dataclass(eq=False)
@@ -35,6 +37,8 @@ class TableAnalysis:
     paragraphs: list[Stretch]  # around those sentences, or else the one before it
     section: Stretch
     features: Features = field(default_factory=dict)
+    phrases: dict[str, tuple[str, Features]] = field(default_factory=dict)  # of its caption, and what each may name
+    parts_of: Features = field(default_factory=dict)  # by benchmark, the share of a level's headers that are its parts
     is_transposed: bool = False  # its systems are its columns
     columns: list["ScoreColumn"] = field(default_factory=list)
     rows: list["SystemRow"] = field(default_factory=list)
@@ -103,6 +107,8 @@ class PaperAnalysis:
         self.features: Features = {}
         self.terms: dict[str, Term] = {}
         self.likeliest: dict[str, list[Term]] = {}  # the terms that may be a dataset, a metric or the own system
+        self.phrases: dict[str, Features] = {}  # what the phrases of any caption may name
+        self.parts_in_headers: Counter[str] = Counter()  # by benchmark, how many headers are known as its parts
         self._names: dict[str, Features] = {}
         self.in_headers: dict[str, list[tuple[TableAnalysis, str]]] = defaultdict(list)  # name -> tables and sides
         for table in self.tables:
@@ -110,12 +116,35 @@ class PaperAnalysis:
                 for piece, _ in pieces(name):
                     self.in_headers[folded(piece)].append((table, side))
         if self.tables:
-            self.terms = terms_of(paper, (lexicon.sought, {key for key in self.in_headers if len(key) > 1}))
+            self.terms = terms_of(paper, lexicon.sought | {key for key in self.in_headers if len(key) > 1})
         self._mentions = sorted((at, key) for key, term in self.terms.items() for at in term.starts)
 
     @property
     def cues(self) -> list[str]:
         return text_cues(self.paper.title, "title ") + text_cues(self.abstract)
+
+    def phrases_about(self, table: TableAnalysis) -> list[Phrase]:
+        referring = [phrases_of(self.paper.text[start:end], "sentence") for start, end in table.sentences[:1]]
+        return phrases_of(table.table.caption, "caption") + [phrase for found in referring for phrase in found]
+
+    def read_captions(self) -> None:
+        """Judges the phrases about each table, and finds the benchmarks whose parts its headers are."""
+        for table in self.tables:
+            phrases = self.phrases_about(table)
+            judged = self.lexicon.models["phrase"].features([phrase.cues for phrase in phrases], "phrase")
+            for phrase, found in zip(phrases, judged, strict=True):
+                if max(found.values()) > _LEAST_PHRASE:
+                    _, of_table = table.phrases.setdefault(phrase.key, (phrase.text, {}))
+                    of_paper = self.phrases.setdefault(phrase.key, {})
+                    for name, value in found.items():
+                        of_table[f"{phrase.source}_{name}"] = max(of_table.get(f"{phrase.source}_{name}", 0), value)
+                        of_paper[f"any_{name}"] = max(of_paper.get(f"any_{name}", 0), value)
+            for headers in table.layout.levels.values():
+                keys = sorted({folded(header.name) for header in headers})
+                wholes = Counter(whole for key in keys for whole in self.lexicon.pairs["part dataset"].get(key, ()))
+                for whole, count in wholes.items():
+                    table.parts_of[whole] = max(table.parts_of.get(whole, 0), count / (len(keys) + 1))
+                    self.parts_in_headers[whole] = max(self.parts_in_headers[whole], count)
 
     def terms_in(self, stretch: Stretch) -> list[tuple[int, Term]]:
         first, stop = (bisect_left(self._mentions, (at, "")) for at in stretch)
@@ -124,13 +153,16 @@ class PaperAnalysis:
     def learn_names(self, names: list[str]) -> None:
         """Computes `name_features` for many names at once, which is quicker."""
         new = [name for name in dict.fromkeys(names) if name not in self._names]
+        if not new:
+            return
         judged = self.lexicon.models["name"].features([name_cues(name) for name in new], "name")
         for name, features in zip(new, judged, strict=True):
             key, known = folded(name), self.benchmarks.find(name)
-            features |= {f"seen_{facet}": self.lexicon.papers(facet, key) for facet in self.lexicon.names}
+            features |= self.lexicon.seen(key)
             features |= {
                 "known": bool(known),
                 "known_case": bool(known and name in known.names),
+                "known_word": key in self.benchmarks.words,
                 "letters": len(key),
                 "words": name.count(" ") + 1,
                 "capitals": sum(map(str.isupper, name)) / max(len(key), 1),

@@ -6,10 +6,11 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
+from heapq import nlargest
 from itertools import permutations
 
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
-from sotakit.tables.examples import Examples, Stage
+from sotakit.tables.examples import Examples, Stage, maxima
 from sotakit.tables.header_roles import ROLES
 from sotakit.tables.layout import Header
 from sotakit.tables.lines import Choice, ScoreColumn
@@ -20,21 +21,33 @@ AVERAGE = "Average"
 LEAST_SCORES = 0.1  # a column that is less likely to hold scores gets no names
 
 _ALWAYS = {"dataset": (AVERAGE,), "metric": ("Accuracy", "Score")}
-_FROM_PAPER, _FROM_TEXT, _FROM_OTHER_TABLES = 6, 5, 4
+_FROM_PAPER, _FROM_TEXT, _FROM_OTHER_TABLES = 7, 6, 4
+_FROM_PHRASES = {"caption": 3, "sentence": 1}
+_MAY_BE_SHORT_FOR = 0.15
+_AVERAGE_WORD = re.compile(r"(?i)\b(?:avg|average|mean|overall)\b")
 _NEAR = 150  # characters between a dataset and a metric that is said to be its own
 _LEAD_IN = re.compile(r"(?i)\b(on|for|in|of|using|with|from|to|and)\s(?:the\s)?$")
+_SLASHED = re.compile(r"(?:[^/]{1,25}/)+[^/]{0,16}$")
+_DATASET_WORD = re.compile(r"(?i) ?(?:\[[\d, ]+\] ?)?(?:data ?set|benchmark|test|val|dev|corpus)")
 _TRAINED = re.compile(r"(?i)train|tun(?:ed|ing)")
 _OF_COLUMN = (
-    *("size_median", "size_most", "size_least", "decimals", "with_percent", "headers", "parts", "column_place"),
+    *("size_median", "size_most", "size_least", "decimals", "with_percent", "headers", "parts", "part", "column_place"),
     *("most_dataset", "most_subset", "most_metric", "most_is_average", "most_piece_known", "most_has_arrow"),
     *("leaf_dataset", "leaf_subset", "leaf_metric", "leaf_setting", "leaf_is_average", "most_has_percent"),
+    *("most_is_part", "most_piece_seen_common_metric"),
 )
 _OF_TABLE = (
     *("caption_term_dataset", "caption_term_metric", "caption_datasets", "caption_metrics", "caption_main"),
     *("columns_most_dataset", "columns_most_metric", "paper_best_dataset", "paper_sum_dataset", "paper_best_metric"),
-    *("paper_sum_metric", "sentence_term_dataset", "sentence_term_metric", "table_columns"),
+    *("paper_sum_metric", "sentence_term_dataset", "sentence_term_metric", "table_columns", "caption_known"),
+    *("columns_most_piece_known", "columns_most_subset", "has_parts", "abstract_dataset", "is_transposed"),
+    *("best_caption_phrase_dataset", "best_caption_phrase_metric", "spread_across", "spread_down"),
 )
 _OF_HEADER = ("is_cited", "has_arrow", "has_percent", "is_average", "header_dataset", "header_metric", "piece_known")
+_OF_LEVEL = (
+    *("level_size", "level_distinct", "level_piece_known", "level_term_dataset", "level_term_metric", "level_is_part"),
+    *("level_whole_mentions", "level_piece_seen_common_metric", "title_dataset", "title_subset", "title_metric"),
+)
 _OF_TERM = (
     *("mentions", "mentions_share", "whole_share", "in_title", "in_abstract", "in_captions", "in_data"),
     *("in_experiments", "in_tables", "cited_share", "context_dataset", "context_metric", "has_other_form"),
@@ -53,6 +66,7 @@ class Names:
         self._in_header: dict[Header, list[tuple[str, str, Features]]] = {}
         self._about: dict[TableAnalysis, list[str]] = {}
         self._with_dataset: dict[tuple[str, str], Features] = {}
+        self._near_dataset: dict[str, list[str]] = {}
         in_headers: Counter[str] = Counter()
         for header in (header for table in analysis.tables for header in table.layout.headers):
             if header.roles[facet] > 0.5:
@@ -70,6 +84,10 @@ class Names:
             term = self.analysis.terms.get(folded(name))
             found = self.analysis.name_features(name) | {"in_other_headers": self.in_headers[name]}
             found["is_usual"] = _ALWAYS[self.facet].index(name) + 1 if name in _ALWAYS[self.facet] else 0
+            found |= self.analysis.phrases.get(folded(name), {})
+            if known := self.analysis.benchmarks.find(name) if self.facet == "dataset" else None:
+                terms = filter(None, (self.analysis.terms.get(folded(spelling)) for spelling in known.names))
+                found["any_spelling"] = max((other.roles.get("dataset", 0) for other in terms), default=0)
             if term and term.roles:
                 found |= {f"term_{role}": value for role, value in term.roles.items()}
                 found |= {f"term_{feature}": term.features[feature] for feature in _OF_TERM}
@@ -85,8 +103,16 @@ class Names:
         rivals = [(place, other.roles.get(self.facet, 0)) for place, other in others if not first <= place < last]
         around = [other for place, other in others if place <= first and place + len(other.text) >= last]
         lead_in = _LEAD_IN.search(text, max(start, first - 12), first)
+        listed = _SLASHED.search(text, max(start, first - 60), first)
         return {
+            "caption_slashed": 1 + listed[0].count("/") if listed else "/" in text[last : last + 8],
+            "caption_before_dataset": bool(_DATASET_WORD.match(text, last, end)),
+            "caption_is_start": first == start,
+            "caption_longer_name": max(
+                (self.analysis.name_features(other.text)[f"name_{self.facet}"] for other in around), default=0
+            ),
             "caption_offset": first - start + 1,
+            "caption_left": end - term.ends[bisect_left(term.starts, end) - 1] + 1,
             "caption_after_on": bool(lead_in and lead_in[1] == "on"),
             "caption_after_and": bool(lead_in and lead_in[1] == "and") or text[max(first - 2, 0)] == ",",
             "caption_bracketed": text[max(first - 1, 0)] == "(",
@@ -105,6 +131,8 @@ class Names:
                 "in_table_headers": any(other is table for other, _ in self.analysis.in_headers.get(key, ())),
                 "in_heading": len(key) > 2 and key in folded(table.heading),
                 "in_caption_text": len(key) > 2 and key in folded(table.table.caption[:1000]),
+                "its_parts": table.parts_of.get(key, 0),
+                **table.phrases.get(key, ("", _NONE))[1],
             }
             if term:
                 anchor = table.sentences[0][1] if table.sentences else table.table.start
@@ -130,6 +158,13 @@ class Names:
                 ranked = sorted(terms, key=lambda term: -term.roles.get(self.facet, 0))[:_FROM_TEXT]
                 found += [term.text for term in ranked if term.roles.get(self.facet, 0) > least]
             found += [term.text for term in self.likeliest[:_FROM_PAPER]]
+            for source, most in _FROM_PHRASES.items():
+                judged = {text: of.get(f"{source}_phrase_{self.facet}", 0) for text, of in table.phrases.values()}
+                found += [text for text in nlargest(most, judged, key=judged.__getitem__) if judged[text] > 0.05]
+            if self.facet == "dataset":  # a paper that brings a benchmark names it as others name their systems
+                found += [term.text for term in self.analysis.likeliest["own"][:1]]
+                wholes = [key for key, share in table.parts_of.items() if share > 0.2 and key in self.analysis.terms]
+                found += [self.analysis.terms[key].text for key in nlargest(2, wholes, key=table.parts_of.__getitem__)]
             found += [name for name, _ in self.in_headers.most_common(_FROM_OTHER_TABLES)]
             titles = {header.title for header in table.layout.headers} | set(table.layout.corner)
             named = (piece for title in sorted(titles) for piece, _ in pieces(title))
@@ -143,7 +178,8 @@ class Names:
         if header not in self._in_header:
             shared = {f"role_{role}": value for role, value in header.roles.items()}
             shared |= {f"header_has_{name}": header.features[name] for name in _OF_HEADER}
-            shared |= {"header_above": header.side == "above", "header_level_size": header.parts[2]["level_size"]}
+            shared |= {"header_above": header.side == "above", "header_covers": header.parts[1]["covers"]}
+            shared |= {name: header.parts[2][name] for name in _OF_LEVEL}
             found = []
             for piece, rest in pieces(header.name) if header.roles[self.facet] > 0.005 else pieces(header.name)[:1]:
                 features = shared | {
@@ -154,9 +190,15 @@ class Names:
                     of_rest = self.analysis.name_features(rest)
                     features |= {f"rest_{role}": of_rest[f"name_{role}"] for role in ROLES}
                     features |= {"rest_known": of_rest["known"], "rest_seen_metric": of_rest["seen_metric"]}
+                term = self.analysis.terms.get(folded(header.name))
+                features["whole_in_text"] = term.roles.get(self.facet, 0) + 1 if term else 0
+                features["rest_digits"] = any(map(str.isdigit, rest))
+                features["rest_bracketed"] = f"({rest})" in header.name
                 found.append((piece, rest, features))
-                for name, sign in self._long_forms(piece):
-                    found.append((name, rest, features | {sign: 1}))
+                if header.roles[self.facet] > _MAY_BE_SHORT_FOR:
+                    found += [(name, rest, features | {sign: 1}) for name, sign in self._long_forms(piece)]
+            if self.facet == "dataset" and header.features["is_average"]:
+                found.append((AVERAGE, _AVERAGE_WORD.sub("", header.name).strip(" .()"), shared | {"is_average": 1}))
             self._in_header[header] = found
         return self._in_header[header]
 
@@ -168,11 +210,23 @@ class Names:
         elif len(key) > 1 and not term:
             for other in self.likeliest:
                 letters = iter(other.key)
-                if other.key[0] == key[0] and all(letter in letters for letter in key):
+                if (
+                    other.key[0] == key[0]
+                    and len(other.key) < 8 * len(key)
+                    and all(letter in letters for letter in key)
+                ):
                     yield other.text, "is_abbreviated"
+        if known := self.analysis.benchmarks.find(piece):
+            if self.facet == "dataset":
+                yield known.name, "is_listed_name"
+            elif not lexicon.papers("common_metric", key):
+                return  # a benchmark's usual metric is not what its name stands for
         for other_key, share in lexicon.partners(f"header {self.facet}", key).items():
             if share > 0.45 and other_key != key:
                 yield lexicon.names[self.facet][other_key][0], "is_translation"
+        for other_key in lexicon.pairs["short metric"].get(key, ()) if self.facet == "metric" else ():
+            if other_key in self.analysis.terms:
+                yield self.analysis.terms[other_key].text, "is_listed_name"
 
     def _joined(self, column: ScoreColumn) -> Iterator[tuple[str, Header, Features]]:
         """Names that run over two headers, as `Recall` over `@10` does."""
@@ -188,6 +242,16 @@ class Names:
         seen = sorted(lexicon.partners("dataset metric", dataset.key).items(), key=lambda pair: -pair[1])[:2]
         return {lexicon.names["metric"][key][0]: 0 for key, _ in seen} | usual
 
+    def _near(self, dataset: Choice) -> list[str]:
+        """The likeliest metrics among the words around the dataset's mentions."""
+        if dataset.key not in self._near_dataset:
+            named = self.analysis.terms.get(dataset.key)
+            around = (self.analysis.terms_in((at - _NEAR, at + _NEAR)) for at in (named.starts[:30] if named else ()))
+            likely = {term: term.roles.get("metric", 0) for found in around for _, term in found}
+            ranked = sorted(likely, key=lambda term: -likely[term])[:2]
+            self._near_dataset[dataset.key] = [term.text for term in ranked if likely[term] > 0.1]
+        return self._near_dataset[dataset.key]
+
     def with_dataset(self, dataset: Choice, key: str) -> Features:
         """How well a metric goes with the column's dataset."""
         if (dataset.key, key) not in self._with_dataset:
@@ -196,12 +260,15 @@ class Names:
                 "listed_for_dataset": usual.get(key, 0),
                 "seen_with_dataset": self.analysis.lexicon.partners("dataset metric", dataset.key).get(key, 0),
                 "dataset_has_usual": bool(usual),
+                "dataset_known": self.analysis.name_features(dataset.text)["known"],
+                "near_usual": max((rank for other, rank in usual.items() if key in other or other in key), default=0),
                 "is_dataset": key == dataset.key,
             }
             named, term = self.analysis.terms.get(dataset.key), self.analysis.terms.get(key)
             if named and term:
                 near = [term.count_in(at - _NEAR, at + _NEAR) > 0 for at in named.starts[:30]]
                 found |= {"near_dataset": sum(near), "near_dataset_share": sum(near) / len(near)}
+                found["beside_dataset"] = sum(term.count_in(at - 50, at + 50) > 0 for at in named.starts[:30])
             self._with_dataset[dataset.key, key] = found
         return self._with_dataset[dataset.key, key]
 
@@ -220,22 +287,54 @@ class Names:
         for name, header, features in self._joined(column):
             found.setdefault(folded(name), Choice(name, folded(name), header, "", (features,)))
         dataset = column.best("dataset")
-        others = [*self.about(column.table), *(self._usual_metrics(dataset) if self.facet == "metric" else ())]
+        others = self.about(column.table)
+        if self.facet == "metric":
+            others = [*others, *self._usual_metrics(dataset), *self._near(dataset)]
         for name in others:
             found.setdefault(folded(name), Choice(name, folded(name), parts=(_NONE,)))
         found.pop("", None)
+        for choice in found.values():
+            choice.text = self._usual_case(choice)
         self.analysis.learn_names([choice.text for choice in found.values()])
         shared = {name: column.features[name] for name in _OF_COLUMN}
         shared |= {name: column.table.features[name] for name in _OF_TABLE}
+        printed = [self.of_name(choice.text) for choice in found.values() if choice.header]
+        shared |= maxima("printed", printed, ("known_case", "seen_common_metric", "seen_metric", f"name_{self.facet}"))
         if self.facet == "metric":
             shared |= {"dataset_probability": dataset.probability, "dataset_in_header": dataset.header is not None}
         return [self._described(column, choice, shared) for choice in found.values()]
 
+    def _usual_case(self, choice: Choice) -> str:
+        """Prose and damaged headers have `f1` and `wmt22` for `F1` and `WMT22`."""
+        if not choice.text.islower():
+            return choice.text
+        usual, papers = self.analysis.lexicon.names[self.facet].get(choice.key, ("", 0))
+        return usual if papers > 1 else choice.text
+
+    def _in_column(self, column: ScoreColumn, choice: Choice) -> Features:
+        """What the name would leave unexplained, and whether its place in the caption is the column's in the table."""
+        left, is_within = 0.0, False
+        for header in column.headers:
+            key = folded(header.name)
+            is_within = is_within or choice.key in key
+            if header is not choice.header and key not in choice.key:
+                left = max(left, header.roles[self.facet])
+        found = {"left_role": left, "within_header": is_within and len(choice.key) > 2}
+        before = self.in_table(column.table, choice.key).get("caption_rivals_before")
+        if before is not None and (blocks := column.table.layout.values[-1].block):
+            found |= {"blocks": blocks, "block_gap": 1 + abs(before - column.values[0].block)}
+        return found
+
     def _described(self, column: ScoreColumn, choice: Choice, shared: Features) -> Choice:
         choice.parts += (shared, self.of_name(choice.text), self.in_table(column.table, choice.key))
+        choice.parts += (self._in_column(column, choice),)
         if self.facet == "metric":
             dataset = column.best("dataset")
             taken = {"shares_header": choice.header is not None and choice.header is dataset.header}
+            slashed = self.in_table(column.table, choice.key).get("caption_slashed", 0)
+            if slashed and column.features["parts"] > 1:
+                taken["at_its_part"] = slashed == column.features["part"] + 1
+                taken["at_another_part"] = not taken["at_its_part"]
             choice.parts += (self.with_dataset(dataset, choice.key), self._fit(column, choice.key) | taken)
         return choice
 

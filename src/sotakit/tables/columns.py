@@ -9,7 +9,14 @@ from sotakit.tables.header_roles import ROLES, log_size, spread
 from sotakit.tables.layout import Header, Value
 from sotakit.tables.lines import ScoreColumn
 
-_OF_HEADERS = ("header_skip", "has_arrow", "has_percent", "is_average", "piece_known", "term_dataset", "term_metric")
+_OF_HEADERS = (
+    *("header_skip", "has_arrow", "has_percent", "is_average", "piece_known", "term_dataset", "term_metric"),
+    *("seen_common_skip", "piece_seen_common_skip", "piece_seen_common_metric", "is_part"),
+)
+_COMPARED = (
+    *("size_median", "decimals", "bold", "distinct"),
+    *("most_header_skip", "most_metric", "most_dataset", "most_piece_known", "most_subset"),
+)
 _SYSTEM_SIGNS = ("system", "is_cited", "is_ours", "term_own", "header_skip", "header_variant", "is_tick")
 _MOST_VALUES = 40
 
@@ -71,12 +78,11 @@ def _examples(analysis: PaperAnalysis) -> Examples[ScoreColumn]:
                 "is_label": mean(id(value.cell) in labels for value in column.values[:_MOST_VALUES]),
                 "column_place": (lines[column.line] + 1) / len(lines),
             }
-        compared = ("size_median", "decimals", "bold", "most_header_skip", "most_metric", "most_dataset", "distinct")
-        usual = means("columns", [column.features for column in table.columns], compared)
+        usual = means("columns", [column.features for column in table.columns], _COMPARED)
         table.features |= usual | {"is_transposed": table.is_transposed, "table_systems": len(table.rows)}
         table.features |= means("rows", [_system_signs(row.headers) for row in table.rows], _SYSTEM_SIGNS)
         for column in table.columns:
-            column.features |= {f"{name}_lead": column.features[name] - usual[f"columns_{name}"] for name in compared}
+            column.features |= {f"{name}_lead": column.features[name] - usual[f"columns_{name}"] for name in _COMPARED}
             examples.add(column, column.features, table.features)
     return examples
 
@@ -85,8 +91,8 @@ def _apply(analysis: PaperAnalysis, columns: list[ScoreColumn], probabilities: l
     for column, found in zip(columns, probabilities, strict=True):
         column.holds_scores = found["scores"]
     for table in analysis.tables:
-        found = [column.holds_scores for column in table.columns]
-        table.features |= {"columns_scores": mean(found), "columns_scores_most": max(found)}
+        scored = [column.holds_scores for column in table.columns]
+        table.features |= {"columns_scores": mean(scored), "columns_scores_most": max(scored)}
 
 
 COLUMNS = Stage("columns", ("scores",), _examples, _apply)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, repeat
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -41,8 +43,9 @@ class Examples(Generic[T]):
         laid_out = np.zeros((len(parts), len(names) + 1), np.float32)  # the last column takes unused features
         for keys, members in alike.items():
             if keys:
-                values = np.array([list(parts[at].values()) for at in members], np.float32)
-                laid_out[np.ix_(members, [column.get(key, len(names)) for key in keys])] = values
+                values = np.fromiter(chain.from_iterable(parts[at].values() for at in members), np.float32)
+                places = np.array(members)[:, None], [column.get(key, len(names)) for key in keys]
+                laid_out[places] = values.reshape(len(members), -1)
         row_of = {identity: at for at, identity in enumerate(distinct)}
         matrix = np.zeros((len(self.parts), len(names)), np.float32)
         for same_slot in zip(*self.parts, strict=True):
@@ -63,7 +66,7 @@ class Stage:
         self, analysis: PaperAnalysis, items: list[Any], matrix: Floats, models: Sequence[Callable[[Floats], Floats]]
     ) -> None:
         """Puts into the analysis what the models, one for each output, say of the items."""
-        columns = [model(matrix).tolist() if items else [] for model in models]
+        columns: list[list[float]] = [model(matrix).tolist() if items else [] for model in models]
         self.apply(analysis, items, [dict(zip(self.outputs, row, strict=True)) for row in zip(*columns, strict=True)])
 
 
@@ -72,14 +75,25 @@ def mean(values: Iterable[float], default: float = 0) -> float:
     return sum(listed) / len(listed) if listed else default
 
 
+@cache
+def _keys(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{prefix}_{name}" for name in names)
+
+
+def _columns(members: Sequence[Mapping[str, float]], names: tuple[str, ...]) -> Iterable[tuple[float, ...]]:
+    """For each name, its values in the members, or a 0 if there are none."""
+    return zip(*(map(member.get, names, repeat(0)) for member in members or [{}]), strict=True)
+
+
 def prefixed(prefix: str, features: Mapping[str, float]) -> Features:
-    return {f"{prefix}_{name}": value for name, value in features.items()}
+    return dict(zip(_keys(prefix, tuple(features)), features.values(), strict=True))
 
 
 def means(prefix: str, members: Sequence[Mapping[str, float]], names: Iterable[str]) -> Features:
-    count = max(len(members), 1)
-    return {f"{prefix}_{name}": sum(member.get(name, 0) for member in members) / count for name in names}
+    names, count = tuple(names), max(len(members), 1)
+    return dict(zip(_keys(prefix, names), [sum(values) / count for values in _columns(members, names)], strict=True))
 
 
 def maxima(prefix: str, members: Sequence[Mapping[str, float]], names: Iterable[str]) -> Features:
-    return {f"{prefix}_{name}": max([member.get(name, 0) for member in members], default=0) for name in names}
+    names = tuple(names)
+    return dict(zip(_keys(prefix, names), map(max, _columns(members, names)), strict=True))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sotakit.paper.grid import CITATION
+from sotakit.paper.numbers import cell_values
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
 from sotakit.tables.examples import Examples, Stage, maxima, mean, means
 from sotakit.tables.layout import Header, Value
@@ -20,9 +21,16 @@ _AVERAGE = re.compile(r"(?i)\b(?:avg|average|mean|overall|all|total)\b")
 _SHARED = (
     *(f"header_{role}" for role in (*ROLES, "skip")),
     *("piece_known", "term_dataset", "term_metric", "term_own", "is_cited", "is_ours", "is_average", "has_arrow"),
-    *("term_context_baseline", "piece_seen_baseline", "term_cited_share", "term_mentions"),
+    *("term_context_baseline", "piece_seen_baseline", "term_cited_share", "term_mentions", "is_number"),
+    *("name_subset", "name_setting", "whole_mentions", "letters"),
+    *("seen_common_subset", "seen_common_setting", "piece_seen_common_metric", "piece_seen_common_system", "is_part"),
 )
 _CROSSED = ("header_dataset", "header_metric", "header_system", "header_subset", "piece_known", "term_dataset")
+_OF_PIECES = (
+    *("known", "known_case", "seen_dataset", "seen_metric", "seen_baseline", "name_dataset", "name_metric"),
+    *("seen_common_metric", "seen_common_system", "seen_common_skip"),
+)
+_OF_PHRASES = ("caption_phrase_dataset", "caption_phrase_metric", "caption_phrase_system")
 _MOST_VALUES = 60  # that are looked at for one header
 
 
@@ -30,17 +38,21 @@ def _name_features(analysis: PaperAnalysis, header: Header) -> Features:
     parts = [piece for piece, _ in pieces(header.name)]
     terms = [term for piece in parts if (term := analysis.terms.get(folded(piece))) and term.roles]
     whole = analysis.terms.get(folded(header.name))
-    of_pieces = ("known", "known_case", "seen_dataset", "seen_metric", "seen_baseline", "name_dataset", "name_metric")
+    wholes = analysis.lexicon.pairs["part dataset"].get(folded(header.name), ())
     of_terms = ("context_dataset", "context_metric", "context_baseline", "cited_share", "mentions", "in_abstract")
     return (
         analysis.name_features(header.name)
-        | maxima("piece", [analysis.name_features(piece) for piece in parts], of_pieces)
+        | maxima("piece", [analysis.name_features(piece) for piece in parts], _OF_PIECES)
         | maxima("term", [term.roles for term in terms], ("dataset", "metric", "own"))
         | maxima("term", [term.features for term in terms], of_terms)
         | {
             "whole_mentions": len(whole.starts) if whole else 0,
             "whole_dataset": whole.roles.get("dataset", 0) if whole else 0,
             "whole_own": whole.roles.get("own", 0) if whole else 0,
+            "is_part": max(
+                (analysis.terms[key].roles.get("dataset", 0) for key in wholes if key in analysis.terms), default=0
+            ),
+            "long_metric": analysis.name_features(whole.other_form)["name_metric"] if whole else 0,
             "is_ours": bool(OURS.search(header.name)),
             "is_average": bool(_AVERAGE.search(header.name)),
         }
@@ -54,13 +66,14 @@ def _read_headers(analysis: PaperAnalysis) -> None:
     judged = analysis.lexicon.models["header"].features([name_cues(name) for name in named], "header")
     by_name = {name: found | _name_features(analysis, named[name]) for name, found in zip(named, judged, strict=True)}
     for header in headers:
-        text = header.cell.text
+        text, numbers = header.cell.text, cell_values(header.cell.text)
         header.features = by_name[header.name] | {
             "is_cited": bool(header.cell.citations or CITATION.search(text[:300])),
             "has_arrow": "↑" in text or "↓" in text,
             "has_percent": "%" in text,
             "is_bold": header.cell.bold,
             "is_tick": header.is_tick,
+            "is_number": 1 + numbers[0].decimals if numbers else 0,
         }
 
 
@@ -87,10 +100,15 @@ def _table_features(analysis: PaperAnalysis, table: TableAnalysis, caption: Feat
         caption
         | analysis.features
         | maxima("caption_term", in_caption, ("dataset", "metric", "own"))
+        | maxima("best", [found for _, found in table.phrases.values()], _OF_PHRASES)
         | maxima("sentence_term", referring, ("dataset", "metric"))
         | {
             "caption_datasets": sum(roles.get("dataset", 0) for roles in in_caption),
             "caption_metrics": sum(roles.get("metric", 0) for roles in in_caption),
+            "caption_known": sum(
+                analysis.name_features(t.text)["known_case"] for _, t in analysis.terms_in(table.caption)
+            ),
+            "has_parts": max((share for key, share in table.parts_of.items() if key in analysis.terms), default=0),
             "caption_length": len(table.table.caption),
             "table_rows": len(rows),
             "table_columns": len(columns),

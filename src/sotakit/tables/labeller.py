@@ -11,9 +11,10 @@ from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.benchmark_names import DATASETS, METRICS
 from sotakit.tables.columns import COLUMNS
 from sotakit.tables.header_roles import HEADERS, HEADERS_AGAIN
+from sotakit.tables.kinds import KINDS
 from sotakit.tables.lexicon import Lexicon
 from sotakit.tables.meanings import PROBABILITIES, kind_of, meaning_of, readings
-from sotakit.tables.ownership import KINDS, ROWS, ROWS_AGAIN
+from sotakit.tables.ownership import ROWS, ROWS_AGAIN
 from sotakit.tables.qualifiers import QUALIFIERS
 from sotakit.tables.regions import labels_for
 from sotakit.tables.system_names import SYSTEMS
@@ -33,7 +34,7 @@ def result_tables(analysis: PaperAnalysis) -> list[ResultTable]:
     keys, found = table_keys(analysis.paper), []
     for table in analysis.tables:
         scores = list(readings(table))
-        meanings = {reading.value.position: meaning_of(reading, analysis.benchmarks) for reading in scores}
+        meanings = {reading.value.position: meaning_of(reading) for reading in scores}
         labelled = ResultTable(table.index, keys[table.index], kind_of(table) if scores else "other")
         labelled.labels = labels_for(table.table, meanings)
         labelled.probabilities = {reading.value.position: round(reading.value.probability, 2) for reading in scores}

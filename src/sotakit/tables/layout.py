@@ -14,9 +14,11 @@ from sotakit.paper.result_table import Position
 Side = Literal["above", "beside", "group"]
 
 _TICK = re.compile(r"[✓✔☑✅√●•]\ufe0f?|(?i:yes)")
+_BULLET = re.compile(r"^[•◦∘○●▸►] ?(?=\w)")
 _NOTHING = re.compile(r"(?i)[\W_]*|n/?a|oo[mt]|no|x")
 _PART_BREAK = re.compile(r"\s?[/|]\s?")
 _BRACKETED_PARTS = re.compile(r"(.*?)\(([^()]*/[^()]*)\)(.*)")
+_STEM = re.compile(r"\w+[-@](?=\w{1,3}$)")  # of ROUGE-1/2/L
 _SHOTS = re.compile(r"(?i)\W*(?:[nk]|num|no|of)?\W*(?:few.)?shots?\W*")
 _MOST_ABOVE, _MOST_BESIDE = 5, 8
 _LONGEST = 200  # characters of a header
@@ -140,12 +142,18 @@ def _part_of(name: str, part: int, parts: int) -> str:
         pieces = _PART_BREAK.split(match[2])
         return f"{match[1]}({pieces[part]}){match[3]}" if len(pieces) == parts else name
     pieces = _PART_BREAK.split(name)
-    return pieces[part] if len(pieces) == parts else name
+    if len(pieces) != parts:
+        return name
+    stem = _STEM.match(pieces[0])
+    return stem[0] + pieces[part] if stem and part and len(pieces[part]) < 4 else pieces[part]
 
 
 def _named(cell: Cell, title: str) -> str:
     """A tick or a bare number says nothing without the title of its column or row."""
     name = plain_name(cell.text[:_LONGEST])
+    name = _BULLET.sub("", name)
+    if name[:1] == "(" and name.find(")") == len(name) - 1:
+        name = name[1:-1]
     if _TICK.fullmatch(name):
         return title
     values = cell_values(name)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from sotakit.tables.words import WordModel
+from sotakit.tables.words import WordModel, stems
 
 WORD_MODELS = {
     "name": ("dataset", "subset", "metric", "setting", "split", "system", "task"),
@@ -12,13 +12,14 @@ WORD_MODELS = {
     "title": ("dataset", "subset", "metric", "setting", "system"),
     "context": ("dataset", "metric", "own", "baseline"),
     "caption": ("main", "analysis", "other"),
-    "abstract": ("own",),
+    "phrase": ("dataset", "metric", "system"),
+    "abstract": ("own", "dataset"),
 }
 
 
 @dataclass(frozen=True)
 class Lexicon:
-    """Names are kept under their `folded` form, and every count is of papers."""
+    """Names are kept under their `folded` form, and every count is of papers. `common_` names are the glossary's."""
 
     names: Mapping[str, Mapping[str, tuple[str, int]]]  # facet, or `baseline` -> name -> its spelling and count
     pairs: Mapping[str, Mapping[str, Mapping[str, int]]]  # such as `dataset metric` -> dataset -> metric -> count
@@ -27,6 +28,14 @@ class Lexicon:
 
     def papers(self, facet: str, key: str) -> int:
         return self.names[facet].get(key, ("", 0))[1]
+
+    def seen(self, key: str) -> dict[str, int]:
+        """`papers` for every facet, as features."""
+        return {feature: names[key][1] if key in names else 0 for feature, names in self._by_feature}
+
+    @cached_property
+    def _by_feature(self) -> list[tuple[str, Mapping[str, tuple[str, int]]]]:
+        return [(f"seen_{facet}", names) for facet, names in self.names.items()]
 
     def partners(self, pair: str, key: str) -> dict[str, float]:
         """How often each name goes with this one, as a share that is lower where there are few papers."""
@@ -39,7 +48,12 @@ class Lexicon:
         return frozenset(spelling.split()[-1].lower() for spelling, _ in self.names["task"].values())
 
     @cached_property
+    def tasks_by_stems(self) -> dict[frozenset[str], str]:
+        tasks = sorted([*self.names["common_task"].values(), *self.names["task"].values()], key=lambda task: task[1])
+        return {stems(spelling): spelling for spelling, _ in tasks}
+
+    @cached_property
     def sought(self) -> frozenset[str]:
         """The names that are looked for in a paper even in lower case."""
-        common = (key for facet in ("metric", "task") for key in self.names[facet] if len(key) > 3)
+        common = (key for facet in ("metric", "common_metric", "task") for key in self.names[facet] if len(key) > 3)
         return frozenset(common) | {key for key, (_, papers) in self.names["dataset"].items() if papers > 1}

@@ -7,7 +7,7 @@ from sotakit.tables.analysis import Features, TableAnalysis
 from sotakit.tables.layout import Header, Value
 
 _NAMES_A_BENCHMARK = 0.2
-_NAMES_A_SYSTEM = 0.3
+_NAMES_A_SYSTEM = 0.2
 _BENCHMARK_ROLES = ("dataset", "subset", "metric", "setting", "split")
 
 

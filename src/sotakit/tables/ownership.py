@@ -1,7 +1,9 @@
-"""Whose each row is: the paper's main system, a variant of it, or a baseline. And what kind of table holds it."""
+"""Whose each row is: the paper's main system, a variant of it, or a baseline."""
 
 import re
 from collections import Counter, defaultdict
+
+from rapidfuzz.distance import Indel, Prefix
 
 from sotakit.paper.numbers import find_numbers
 from sotakit.tables.agreement import distinctive
@@ -11,7 +13,7 @@ from sotakit.tables.examples import Examples, Stage, maxima, mean, means, prefix
 from sotakit.tables.layout import Value
 from sotakit.tables.lines import SystemRow
 from sotakit.tables.term_roles import OURS
-from sotakit.tables.words import folded
+from sotakit.tables.words import folded, pieces
 
 ROLES = ("scores", "own", "main")
 
@@ -20,7 +22,7 @@ REMOVES = re.compile(r"(?i)[-–−] ?\w|w/o|wo\b|without\b|no\b")
 _OF_HEADERS = (
     *("header_own", "header_variant", "header_skip", "is_cited", "is_bold", "is_tick", "is_ours", "term_own"),
     *("whole_own", "piece_seen_baseline", "term_cited_share", "term_context_baseline", "term_in_abstract"),
-    *("whole_mentions", "is_average"),
+    *("whole_mentions", "is_average", "piece_seen_common_system", "seen_common_system"),
 )
 _COMPARED = (
     "own_name",
@@ -31,8 +33,13 @@ _COMPARED = (
     "label_is_cited",
     "label_header_own",
     "quoted",
+    "shares_title",
+    "title_words",
     "label_is_bold",
+    "own_name_likeness",
+    "title_likeness",
 )
+_OF_TERM = ("in_headings", "in_related", "in_closing", "in_title", "first_mention", "context_own", "context_baseline")
 _DECIMAL = re.compile(r"\d\.\d")
 
 
@@ -53,7 +60,7 @@ def _quoted(analysis: PaperAnalysis) -> dict[str, tuple[bool, bool]]:
 
 def _ranks(table: TableAnalysis) -> dict[Value, float]:
     """From 0 for a column's worst number to 1 for its best, going by its arrow, its bold or else higher is better."""
-    ranks = {}
+    ranks: dict[Value, float] = {}
     for column in table.columns:
         numbers = sorted(value.number.value for value in column.values)
         if column.holds_scores < 0.5 or numbers[0] == numbers[-1]:
@@ -78,16 +85,23 @@ def _row_features(
     in_prose = [quoted[digits] for value in row.values if (digits := distinctive(value)) in quoted]
     main = [max(row.headers, key=lambda header: header.roles["system"])] if row.headers else []
     key, lead = folded(label), folded(re.split(r"[\s(-]", label)[0])
+    titled = {folded(word) for word in re.split(r"[\s-]", analysis.paper.title)} | {folded(analysis.paper.title)}
+    named = [term.features for piece, _ in pieces(label) if (term := analysis.terms.get(folded(piece)))]
+    best = analysis.likeliest["own"][0].key if analysis.likeliest["own"] else ""
     return (
         number_features(row.values)
         | maxima("label", [header.features for header in labels], _OF_HEADERS)
         | maxima("main", [header.features for header in main], ("header_own", "is_cited", "seen_baseline", "letters"))
+        | maxima("named", named, _OF_TERM)
         | maxima("group", [header.features for header in groups], ("header_own", "is_ours", "term_own", "header_skip"))
         | {
             "system": max((header.roles["system"] for header in row.headers), default=0),
             "ours": any(header.features["is_ours"] for header in row.headers),
             "own_name": max((term.roles["own"] for term in own), default=0),
             "own_name_share": max((len(term.key) / len(key or text) for term in own), default=0),
+            "own_name_start": Prefix.similarity(key, best),
+            "own_name_likeness": Indel.normalized_similarity(key, best),
+            "title_likeness": Indel.normalized_similarity(key, folded(analysis.paper.title)),
             "adds": any(ADDS.match(header.name) for header in labels),
             "removes": any(REMOVES.match(header.name) for header in labels),
             "has_plus": "+" in text,
@@ -100,6 +114,8 @@ def _row_features(
             "lead_in_abstract": len(lead) > 2 and lead in folded(analysis.abstract),
             "label_in_caption": len(key) > 2 and key in folded(row.table.table.caption[:1000]),
             "lead_seen_baseline": analysis.lexicon.papers("baseline", lead),
+            "shares_title": max((Prefix.similarity(key, word) for word in titled), default=0) / max(len(key), 1),
+            "title_words": mean(folded(word) in titled for word in re.split(r"[\s-]", label)),
             "label_shaded": any(header.cell.shaded for header in labels),
             "rank": mean(ranked, -1),
             "best": mean(rank == 1 for rank in ranked),
@@ -205,44 +221,5 @@ def _apply(_: PaperAnalysis, rows: list[SystemRow], probabilities: list[Features
         row.roles = roles
 
 
-def _kind_examples(analysis: PaperAnalysis) -> Examples[TableAnalysis]:
-    examples: Examples[TableAnalysis] = Examples()
-    scored = [table for table in analysis.tables if table.features["columns_scores_most"] > 0.5]
-    largest = max((len(table.layout.values) for table in scored), default=1)
-    likeliest = max((table.features["caption_main"] for table in scored), default=0)
-    in_tables = Counter(key for table in scored for key in {folded(row.label) for row in table.rows})
-    closing = next((s.start for s in analysis.paper.sections if "conclu" in s.title.lower()), len(analysis.paper.text))
-    for table in analysis.tables:
-        roles = [row.roles for row in table.rows]
-        baselines = {folded(row.label) for row in table.rows if row.roles["own"] < 0.5}
-        found = maxima("most", roles, ROLES) | means("mean", roles, ROLES)
-        found |= {
-            "variants": mean(role["own"] - role["main"] for role in roles),
-            "baselines": len(baselines),
-            "labels_distinct": len({row.label for row in table.rows}) / len(table.rows),
-            "labels_elsewhere": mean(in_tables[folded(row.label)] > 1 for row in table.rows),
-            "scored_before": sum(other.index < table.index for other in scored),
-            "main_before": sum(other.features["caption_main"] for other in scored if other.index < table.index),
-            "scored_tables": len(scored),
-            "size_share": len(table.layout.values) / largest,
-            "caption_main_lead": table.features["caption_main"] - likeliest,
-            "after_conclusion": table.table.start > closing,
-            "referred_to": len(table.sentences),
-            "datasets": len({column.best("dataset").key for column in table.columns}),
-            "dataset_sureness": mean(column.best("dataset").probability for column in table.columns),
-            "metric_sureness": mean(column.best("metric").probability for column in table.columns),
-            "settings": mean(column.features["most_setting"] for column in table.columns),
-            "rows_quoted_in_front": sum(row.features["quoted_in_front"] for row in table.rows),
-        }
-        examples.add(table, table.features, found)
-    return examples
-
-
-def _apply_kinds(_: PaperAnalysis, tables: list[TableAnalysis], probabilities: list[Features]) -> None:
-    for table, kinds in zip(tables, probabilities, strict=True):
-        table.kinds = kinds
-
-
 ROWS = Stage("rows", ROLES, _first_examples, _apply)
-KINDS = Stage("kinds", ("scores", "main"), _kind_examples, _apply_kinds)
 ROWS_AGAIN = Stage("rows-again", ROLES, _second_examples, _apply)

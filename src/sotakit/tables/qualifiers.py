@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from sotakit.names.identity import KEYS
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
 from sotakit.tables.examples import Examples, Stage
 from sotakit.tables.lines import Choice, ScoreColumn
@@ -20,7 +21,7 @@ _STATED = {
     ),
 }
 _BEFORE_SPLIT_WORD = re.compile(r"(?i) (?:sets?|splits?|data)")
-_LEAST = 0.35  # for the three facets together
+_LEAST = 0.3  # for the three facets together
 
 
 def _unused(column: ScoreColumn) -> Iterator[tuple[Choice, Features]]:
@@ -29,7 +30,7 @@ def _unused(column: ScoreColumn) -> Iterator[tuple[Choice, Features]]:
     for header in column.headers:
         name, uses = header.name, [choice for choice in named if choice.header is header]
         if uses:
-            name = uses[0].rest
+            name = min((choice.rest for choice in uses), key=len)
         for choice in named:
             name = next((rest for piece, rest in pieces(name) if folded(piece) == choice.key), name)
         if len(uses) == 2 and folded(name) in folded(uses[1].text):
@@ -49,7 +50,8 @@ def _unused(column: ScoreColumn) -> Iterator[tuple[Choice, Features]]:
 
 def _stated(analysis: PaperAnalysis, table: TableAnalysis) -> list[tuple[str, Features]]:
     found: dict[str, tuple[str, Features]] = {}
-    for source, stretches in (("caption", [table.caption]), ("sentence", table.sentences)):
+    sources = {"caption": [table.caption], "sentence": table.sentences, "paragraph": table.paragraphs[:1]}
+    for source, stretches in sources.items():
         text = " ".join(analysis.paper.text[start:end][:1000] for start, end in stretches)
         for facet, pattern in _STATED.items():
             matches = list(pattern.finditer(text))[:4]
@@ -77,6 +79,7 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
         for column in columns:
             shared = {f"most_{facet}": column.features[f"most_{facet}"] for facet in FACETS}
             shared |= {"alike": alike[pair[column]], "unused": len(unused[column]), "main": table.kinds["main"]}
+            shared |= {"table_pairs": len(alike), "stated": len(stated)}
             for facet in ("dataset", "metric"):
                 best = column.best(facet)
                 shared |= {f"{facet}_probability": best.probability, f"{facet}_in_header": best.header is not None}
@@ -94,7 +97,10 @@ def _apply(_: PaperAnalysis, items: list[tuple[ScoreColumn, Choice]], probabilit
         column.qualifiers, column.qualifier_doubt = {}, 0
     for (column, choice), judged in zip(items, probabilities, strict=True):
         if sum(judged.values()) >= _LEAST:
-            column.qualifiers.setdefault(max(FACETS, key=judged.__getitem__), []).append(choice.text)
+            facet = max(FACETS, key=judged.__getitem__)
+            names = column.qualifiers.setdefault(facet, [])
+            if KEYS[facet](choice.text) not in map(KEYS[facet], names):  # a header's `Dev`, a caption's `development`
+                names.append(choice.text)
         else:
             column.qualifier_doubt += judged["subset"]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
+from functools import cache
 
 from sotakit.paper import Table
 from sotakit.paper.grid import Grid
@@ -21,7 +22,7 @@ def _commonest(options: Options, positions: list[Position]) -> Value:
 
 def _cover(options: Options, start: Value, rows_first: bool) -> list[tuple[Region, Value]]:
     """Values for the whole table, then for one axis, then the other, and last for single cells."""
-    given = dict.fromkeys(options, start)
+    given: dict[Position, Value] = dict.fromkeys(options, start)
     found: list[tuple[Region, Value]] = []
     has_parts = any(position.part for position in options)
 
@@ -68,6 +69,8 @@ def _joined(cover: list[tuple[Region, Value]]) -> list[tuple[Region, Value]]:
 
 
 def _shortest_cover(options: Options, start: Value) -> list[tuple[Region, Value]]:
+    if len(distinct := {values[0] for values in options.values()}) == 1:
+        return [(_WHOLE, value) for value in distinct if value != start]
     covers = (_joined(_cover(options, start, rows_first)) for rows_first in (False, True))
     return min(covers, key=len)
 
@@ -81,15 +84,16 @@ class _References:
         others = [cell for cell in table.cells if (cell.row, cell.col) not in numbers]
         self.rows = sorted({cell.row for cell in others if cell.header})[:_MOST_HEADERS]
         self.cols = sorted({cell.col for cell in others if not cell.header} | {0})[:_MOST_HEADERS]
+        self._above = cache(lambda col: [(self.grid.above(row, col), f"{{r{row}}}") for row in self.rows])
+        self._beside = cache(lambda row: [(self.grid.beside(row, col), f"{{c{col}}}") for col in self.cols])
 
     def options(self, name: str | None, position: Position) -> tuple[Value, ...]:
         if not name:
             return (None,)
-        texts = {f"{{r{row}}}": self.grid.above(row, position.col) for row in self.rows}
-        texts |= {f"{{c{col}}}": self.grid.beside(position.row, col) for col in self.cols}
-        written = name
-        for reference, text in sorted(texts.items(), key=lambda pair: -len(pair[1])):
-            if (len(text) > 1 or text == name) and text in written:
+        headers = self._above(position.col) + self._beside(position.row)
+        written, held = name, [pair for pair in headers if pair[0] in name and (len(pair[0]) > 1 or pair[0] == name)]
+        for text, reference in sorted(held, key=lambda pair: -len(pair[0])):
+            if text in written:
                 written = written.replace(text, reference, 1)
         return (name, written) if written != name and filled(written, self.grid, position) == name else (name,)
 
@@ -131,7 +135,7 @@ def labels_for(table: Table, meanings: Mapping[Position, Meaning]) -> list[Label
         if facet in ("task", "role"):
             options = {position: (getattr(meaning, facet),) for position, meaning in meanings.items()}
         else:
-            options = {at: references.options(getattr(meaning, facet), at) for at, meaning in meanings.items()}  # type: ignore[misc]
+            options = {at: references.options(getattr(meaning, facet), at) for at, meaning in meanings.items()}
         covers[facet] = _shortest_cover(options, None)
     in_header = {position.row for position, cell, _ in numbers_of(table) if cell.header and position in meanings}
     body = [position for position, cell, _ in numbers_of(table) if not cell.header]

@@ -16,7 +16,7 @@ from sotakit.tables.words import folded
 _OURS_MARK = re.compile(r"(?i)\s?[(\[]\s*(?:ours?|proposed|this (?:work|paper))(?: method| model)?\s*[)\]]")
 _OURS_WORD = re.compile(r"(?i)\b(?:ours?|(?:the )?proposed|this (?:work|paper))(?: (?:method|model|approach))?\b")
 _MOST_LABELS = 4
-_SURE_NAME = 0.3
+_SURE_NAME = 0.4
 LEAST_SCORES = 0.2  # a table that is less likely to hold scores gets no names
 
 
@@ -33,31 +33,54 @@ def _without_ours(name: str, own: Term | None) -> str:
     return " ".join(_OURS_WORD.sub(lambda _: replacement, name, count=1).split()).strip(" -:,")
 
 
+def _in_brackets(name: str) -> str:
+    return name[name.index("(") + 1 : -1] if "(" in name and name.endswith(")") else name
+
+
+def _qualified(name: str, by: str) -> str:
+    """With one pair of brackets, whatever the two had."""
+    by = by.replace(" (", ", ").replace("(", ", ").replace(")", "").strip(", ")
+    return f"{name[:-1]}, {by})" if name.endswith(")") else f"{name} ({by})"
+
+
 def _joined(headers: tuple[Header, ...], own: Term | None) -> str:
     """The likeliest label leads, unless the labels continue one another."""
     names = [_without_ours(header.name, own) for header in headers]
+    if len(headers) > 1:  # of a group's title such as `Open model (Llama-3-8B)`, the name in brackets
+        names = [
+            _in_brackets(name) if header.side == "group" else name for header, name in zip(headers, names, strict=True)
+        ]
     if all(header.is_tick for header in headers):
         return " + ".join(names)
-    if len(names) == 1 or headers[0].side == "above" or any(ADDS.match(name) for name in names[1:]):
+    if len(names) == 1 or headers[-1].side == "above" or any(ADDS.match(name) for name in names[1:]):
         return " ".join(names)
     lead = max(range(len(headers)), key=lambda at: headers[at].roles["system"])
-    return f"{names[lead]} ({', '.join(name for at, name in enumerate(names) if at != lead)})"
+    return _qualified(names[lead], ", ".join(name for at, name in enumerate(names) if at != lead))
 
 
 def _label_sets(row: SystemRow) -> Iterator[tuple[Header, ...]]:
     worded = [header for header in row.headers if header.name and not header.is_tick]
     likely = sorted(worded, key=lambda header: -header.roles["system"])[:_MOST_LABELS]
     kept = [header for at, header in enumerate(likely) if not at or header.roles["system"] > 0.03]
-    kept.sort(key=row.headers.index)
+    # The group `Heron` adds nothing to the row `Heron-7B`.
+    keys = [folded(header.name) for header in kept]
+    kept = [h for h, key in zip(kept, keys, strict=True) if not any(len(key) > 3 and key in k != key for k in keys)]
     ticks = tuple(header for header in row.headers if header.is_tick and header.name)
     for size in range(1, min(len(kept), 3) + 1):
-        yield from combinations(kept, size)
+        yield from (tuple(sorted(chosen, key=row.headers.index)) for chosen in combinations(kept, size))
     if ticks:
         yield ticks
         yield (*likely[:1], *ticks)
 
 
-def _choices(analysis: PaperAnalysis, row: SystemRow, parent: str, in_caption: list[Term]) -> dict[str, Features]:
+def _as_system(table: TableAnalysis, term: Term) -> float:
+    return table.phrases.get(term.key, ("", {}))[1].get("caption_phrase_system", 0)
+
+
+def _choices(
+    analysis: PaperAnalysis, row: SystemRow, parent: str, in_caption: list[Term], used: dict[Header | None, float]
+) -> dict[str, Features]:
+    """`used` has the probability that a header gives some column its dataset or metric."""
     own, found = own_name(analysis), dict[str, Features]()
     for headers in _label_sets(row):
         left_out = [header for header in row.headers if header not in headers]
@@ -72,18 +95,39 @@ def _choices(analysis: PaperAnalysis, row: SystemRow, parent: str, in_caption: l
             "both_sides": len({header.side == "above" for header in headers}),
             "name_adds": bool(ADDS.match(name)) + 2 * bool(REMOVES.match(name)),
             "label_is_system": max(header.features["name_system"] for header in headers),
+            "least_is_system": min(header.features["name_system"] for header in headers),
+            "least_level_size": min(header.parts[2]["level_size"] for header in headers),
+            "with_number": any(header.features["is_number"] for header in headers),
+            "left_out_is_system": max((h.features["name_system"] * h.roles["system"] for h in left_out), default=0),
+            "least_common": min(header.features["piece_seen_common_system"] for header in headers),
+            "left_out_common": max((header.features["piece_seen_common_system"] for header in left_out), default=0),
+            "left_out_ours": max((h.features["is_ours"] + h.features["whole_own"] for h in left_out), default=0),
+            "most_used": max(used.get(header, 0) for header in headers),
+            "most_covers": max(header.parts[1]["covers"] for header in headers),
+            "least_title": min(header.parts[2]["title_system"] for header in headers),
+            "least_level": min(header.parts[2]["level_header_system"] for header in headers),
+            "most_skip": max(header.features["header_skip"] for header in headers),
+            "is_variant": max(header.features["header_variant"] for header in headers),
             "label_seen": max(header.features["piece_seen_baseline"] for header in headers),
         }
         found.setdefault(name, features)
         if parent and features["name_adds"]:
             found.setdefault(f"{parent} {name}", features | {"with_parent": 1})
         if own and row.roles["own"] > 0.3 and own.key not in folded(name):
-            named = f"{own.text} {name}" if features["name_adds"] else f"{own.text} ({name})"
+            named = f"{own.text} {name}" if features["name_adds"] else _qualified(own.text, name)
             found.setdefault(named, features | {"with_own_name": own.roles["own"]})
     if own:
         found.setdefault(own.text, {"with_own_name": own.roles["own"]})
-    for term in in_caption if row.features["system"] < 0.5 else ():
-        found.setdefault(term.text, {"from_caption": term.features["context_baseline"]})
+    plainest = next(iter(found.items()), None) if row.features["system"] > 0.1 else None
+    for term in in_caption:
+        of_term = {"from_caption": analysis.name_features(term.text)["name_system"], "caption_own": term.roles["own"]}
+        of_term["caption_phrase"] = _as_system(row.table, term)
+        if row.features["system"] < 0.7:
+            found.setdefault(term.text, of_term)
+        if plainest and of_term["from_caption"] > 0.3 and term.key not in folded(plainest[0]):
+            found.setdefault(_qualified(plainest[0], term.text), plainest[1] | of_term)
+    for header in (header for header in row.headers if header.cell.citations and not header.name):
+        found.setdefault(header.cell.text, {"is_citation": 1})
     found.pop("", None)
     return found
 
@@ -92,21 +136,31 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[SystemRow, Choice]]:
     examples: Examples[tuple[SystemRow, Choice]] = Examples()
     for table in scored_tables(analysis):
         terms = {term: None for _, term in analysis.terms_in(table.caption) if term.roles}
-        in_caption = sorted(terms, key=lambda term: -analysis.name_features(term.text)["name_system"])[:2]
+        likeness = {term: analysis.name_features(term.text)["name_system"] + _as_system(table, term) for term in terms}
+        in_caption = sorted(terms, key=lambda term: -likeness[term])[:2]
+        named = [column.best(facet) for column in table.columns for facet in ("dataset", "metric")]
+        used = {choice.header: choice.probability for choice in named}
         choices, parent = {}, ""
         for row in table.rows:
-            choices[row] = _choices(analysis, row, parent, in_caption)
+            choices[row] = _choices(analysis, row, parent, in_caption, used)
             if not ADDS.match(row.label) and not REMOVES.match(row.label):
                 parent = _without_ours(row.label, own_name(analysis))
         # Rows that compete in one column need names that tell them apart.
         column_of = {value: column for column in table.columns for value in column.values}
         repeats = Counter((column_of[row.values[-1]], name) for row, names in choices.items() for name in names)
+        in_table = Counter(name for names in choices.values() for name in names)
         for row, names in choices.items():
+            fewest = min((in_table[name] for name in names), default=0)
             shared = prefixed("row", row.roles) | prefixed("kind", table.kinds)
             shared |= {name: row.features[name] for name in ("system", "ours", "own_name", "label_is_cited")}
             shared |= {"row_labels": len(row.headers), "is_transposed": table.is_transposed}
             for name, features in names.items():
-                own = {"repeats": repeats[column_of[row.values[-1]], name], "name_words": len(re.findall(r"\w+", name))}
+                own: Features = {
+                    "repeats": repeats[column_of[row.values[-1]], name],
+                    "name_words": len(re.findall(r"\w+", name)),
+                }
+                own |= {"rows_alike": in_table[name], "rows_alike_lead": in_table[name] - fewest}
+                own["mentions"] = len(analysis.terms[folded(name)].starts) if folded(name) in analysis.terms else 0
                 examples.add((row, Choice(name, folded(name))), shared, features, own)
     return examples
 

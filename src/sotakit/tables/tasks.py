@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
+from heapq import nlargest
 
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
 from sotakit.tables.examples import Examples, Stage
 from sotakit.tables.lines import Choice, ScoreColumn
 from sotakit.tables.system_names import scored_tables
-from sotakit.tables.words import folded
+from sotakit.tables.words import folded, pieces, stems
 
 _PHRASE_BREAK = re.compile(
     r"(?i)[^\w\s-]|\b(?:a|an|the|of|for|in|on|with|via|and|or|by|from|our|we|is|are|as|that|this|at|using|through)\b"
     r"|\sto\s"
 )
 _LONGEST = 4  # words
-_FROM_PAPER, _FROM_TABLE = 10, 4
+_FROM_PAPER, _FROM_TABLE = 12, 4
 _NEAR = 200  # characters
-_OF_NAME = ("name_task", "seen_task", "words", "letters")
+_OF_NAME = ("name_task", "seen_task", "seen_common_task", "words", "letters")
 
 
 def _phrases(text: str, endings: frozenset[str]) -> list[str]:
@@ -31,9 +32,17 @@ def _phrases(text: str, endings: frozenset[str]) -> list[str]:
 class _Tasks:
     def __init__(self, analysis: PaperAnalysis) -> None:
         self.analysis, paper = analysis, analysis.paper
-        self.lowered = paper.text[:300_000].lower().replace("-", " ")
+        self.lowered = paper.text[:60_000].lower().replace("-", " ")
         self._of_name: dict[str, Features] = {}
+        self.title_stems, self.front_stems = stems(paper.title), stems(f"{paper.title} {analysis.abstract}")
+        self.by_title: dict[str, float] = defaultdict(float)  # how often each task went with the title's words
+        for stem in sorted(self.title_stems):
+            counts = analysis.lexicon.pairs["word task"].get(stem, {})
+            total = sum(counts.values()) + 3
+            for key, count in counts.items():
+                self.by_title[key] += count / total
         named = [term.text.title() for term in analysis.terms.values() if analysis.lexicon.papers("task", term.key)]
+        named += [task for wanted, task in analysis.lexicon.tasks_by_stems.items() if wanted <= self.front_stems]
         self.in_paper = self.likeliest([*_phrases(f"{paper.title}. {analysis.abstract}", self.endings), *named])
 
     @property
@@ -46,19 +55,24 @@ class _Tasks:
 
         def merit(name: str) -> float:
             found = self.of_name(name)
-            return found["name_task"] * (1 + found["in_title"] + found["in_abstract"]) * min(found["mentions"], 12)
+            return found["name_task"] * (1 + found["in_title"] + found["in_abstract"]) * min(found["mentions"] + 1, 12)
 
         return sorted(names, key=merit, reverse=True)
 
     def of_name(self, name: str) -> Features:
         if name not in self._of_name:
-            key, known = folded(name), self.analysis.name_features(name)
+            key, known, lowered = folded(name), self.analysis.name_features(name), name.lower().replace("-", " ")
             self._of_name[name] = {feature: known[feature] for feature in _OF_NAME} | {
+                "by_title": self.by_title.get(key, 0),
+                "stems_in_title": len(stems(name) & self.title_stems) / (len(stems(name)) or 1),
+                "stems_in_front": len(stems(name) & self.front_stems) / (len(stems(name)) or 1),
                 "in_title": key in folded(self.analysis.paper.title),
+                "title_after_for": f"for{key}" in folded(self.analysis.paper.title),
+                "called_task": self.lowered.count(f"{lowered} task") + self.lowered.count(f"task of {lowered}"),
                 "ends_title": folded(self.analysis.paper.title).endswith(key),
                 "in_abstract": folded(self.analysis.abstract).count(key),
                 "abstract_place": folded(self.analysis.abstract).find(key),
-                "mentions": self.lowered.count(name.lower().replace("-", " ")),
+                "mentions": self.lowered.count(lowered),
             }
         return self._of_name[name]
 
@@ -68,14 +82,17 @@ class _Tasks:
         dataset = column.best("dataset")
         if task := self.analysis.benchmarks.task_of(dataset.text):
             found[task]["is_listed"] = 1
-        elif mentions := self.analysis.benchmarks.mentions(dataset.text.replace("-", " ")):
-            if task := mentions[0][2].task:
-                found[task]["is_listed_for_part"] = 1
+        elif task := next(filter(None, (self.analysis.benchmarks.task_of(p) for p, _ in pieces(dataset.text))), None):
+            found[task]["is_listed_for_part"] = 1
         for facet in ("dataset", "metric"):
             shares = lexicon.partners(f"{facet} task", column.best(facet).key)
             for key in sorted(shares, key=lambda key: -shares[key])[:2]:
                 found[lexicon.names["task"][key][0]][f"seen_with_{facet}"] = shares[key]
         return found
+
+    def stems_near(self, dataset: Choice) -> frozenset[str]:
+        term, text = self.analysis.terms.get(dataset.key), self.analysis.paper.text
+        return stems(" ".join(text[max(at - 80, 0) : at + _NEAR] for at in term.starts[:4]) if term else dataset.text)
 
     def near(self, name: str, dataset: Choice) -> float:
         term, sought = self.analysis.terms.get(dataset.key), name.lower().replace("-", " ")
@@ -100,6 +117,11 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
         around["headers"] = ". ".join(header.name for header in columns[0].headers)
         names = [*found, *tasks.likeliest(_phrases(". ".join(around.values()), tasks.endings))[:_FROM_TABLE]]
         names += [*tasks.in_paper[:_FROM_PAPER], *(name for name, _ in in_paper.most_common(2))]
+        names += [
+            analysis.lexicon.names["task"][key][0]
+            for key in nlargest(3, tasks.by_title, key=tasks.by_title.__getitem__)
+        ]
+        nearby = tasks.stems_near(dataset)
         shared = {
             "has_listed": any("is_listed" in features for features in found.values()),
             "is_average": key == "average",
@@ -113,6 +135,11 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
                 "listed_in_table": in_table[table, name] / sizes[table],
                 "listed_in_paper": in_paper[name] / len(groups),
                 "near_dataset": tasks.near(name, dataset),
+                "stems_near": len(stems(name) & nearby) / (len(stems(name)) or 1),
+                "like_usual": max(
+                    (len(stems(name) & stems(other)) / (len(stems(name) | stems(other)) or 1) for other in found),
+                    default=0,
+                ),
             }
             own |= {k: v for other, features in found.items() if folded(other) == name_key for k, v in features.items()}
             examples.add((columns, Choice(name, name_key)), shared, tasks.of_name(name), own)

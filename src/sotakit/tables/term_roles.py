@@ -70,9 +70,10 @@ def _paper_features(analysis: PaperAnalysis) -> Features:
 def _examples(analysis: PaperAnalysis) -> Examples[Term]:
     examples: Examples[Term] = Examples()
     analysis.features = _paper_features(analysis)
+    analysis.read_captions()
     judged = worth_judging(analysis)
     analysis.learn_names([name for term in judged for name in (term.text, term.other_form)])
-    contexts = analysis.lexicon.models["context"].features([["bias", *term.context] for term in judged], "context")
+    contexts = analysis.lexicon.models["context"].features([term.cues for term in judged], "context")
     most = max((len(term.starts) for term in judged if term.capitalised), default=1)
     lead = folded(analysis.paper.title.partition(":")[0])
     marked = {folded(OURS.sub("", h.name)) for t in analysis.tables for h in t.layout.headers if OURS.search(h.name)}
@@ -94,10 +95,13 @@ def _examples(analysis: PaperAnalysis) -> Examples[Term]:
             "leads_title": term.key == lead,
             "beside_ours": (term.key in marked) + (term.key in beside_ours),
             "has_other_form": bool(term.other_form),
+            "parts_in_headers": analysis.parts_in_headers[term.key],
+            **analysis.phrases.get(term.key, {}),
         }
         other = analysis.name_features(term.other_form)
         partner = analysis.terms.get(folded(term.other_form))
         long = {name: other[name] for name in ("name_dataset", "name_metric", "name_system", "seen_metric", "known")}
+        long["common_metric"] = other["seen_common_metric"]
         long["in_title"] = partner.count_in(0, len(analysis.paper.title)) if partner else 0
         examples.add(term, term.features, analysis.name_features(term.text), prefixed("long", long), analysis.features)
     return examples

@@ -2,19 +2,35 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Container
+from collections.abc import Set
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import compress, count
 from operator import add
 
 from sotakit.paper import Paper
 from sotakit.paper.grid import CITATION
 from sotakit.tables.words import folded
 
-_TOKEN = re.compile(r"[^\W_]+(?:(?:[-–_@]|(?<=\d)\.(?=\d)|(?<=\w)\+(?=\w))[^\W_]+)*\+{0,2}(?!\w)|[^\s]|\n")
+TOKEN = re.compile(r"[^\W_]+(?:(?:[-–_@]|(?<=\d)\.(?=\d)|(?<=\w)\+(?=\w))[^\W_]+)*\+{0,2}(?!\w)|[^\s]|\n")
 _DEFINITION = re.compile(r"\(([A-Za-z][\w@+-]{1,14}?)s?[),;]")
+_MEASURES = (
+    "accuracy rate error score reward return distance correlation ratio loss perplexity precision recall coefficient "
+    "similarity preference"
+)
+_SINGULAR = {
+    word[:-1] + "ies" if word[-1] == "y" else word + ("es" if word[-1] == "s" else "s"): word
+    for word in _MEASURES.split()
+}
+_HEADS = frozenset(_SINGULAR.values()) | {"dataset", "benchmark", "tasks", "task", "corpus", "environment", "study"}
+_FUNCTION_WORDS = (
+    "a an the of on in for and or with to by our we is are as its their this that these each all both report "
+    "from at same different two three four five show shows higher lower best"
+)
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 _BREAK = "|"
 _LONGEST = 5  # tokens
-_MOST_CONTEXTS = 16
+_WIDE_CONTEXTS, _ALL_CONTEXTS, _SOME_CONTEXTS = 3, 12, 60  # mentions of a term
 _MOST_CHARACTERS = 1_500_000
 
 
@@ -24,7 +40,7 @@ class Term:
     text: str
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
-    context: list[str] = field(default_factory=list)  # the words around it, as cues
+    surroundings: list[tuple[list[str], list[str]]] = field(default_factory=list)  # the words before and after it
     whole: int = 0  # how often it is no part of a longer run of names
     capitalised: int = 0
     cited: int = 0
@@ -34,6 +50,30 @@ class Term:
 
     def count_in(self, start: int, end: int) -> int:
         return bisect_left(self.starts, end) - bisect_left(self.starts, start)
+
+    @property
+    def cues(self) -> list[str]:
+        """The words next to its mentions, and the wider surroundings of the first few, where it is introduced."""
+        cues = ["bias"]
+        for at, (before, after) in enumerate(self.surroundings):
+            after = [word for word in after if word]
+            (far, near), (next_, later) = ["", "", *before][-2:], [*after, "", ""][:2]
+            cues += (f"<{near}", f"<<{far}", f"<{far} {near}", f">{next_}", f">>{later}", f">{next_} {later}")
+            if at < _WIDE_CONTEXTS:
+                cues += [f"<~{word}" for word in before[:-2] if len(word) > 3]
+                cues += [f">~{word}" for word in after[2:] if len(word) > 3]
+        return cues
+
+
+@lru_cache(maxsize=100_000)
+def _token_key(word: str) -> str:
+    key = folded(word)
+    return _SINGULAR.get(key, key) or _BREAK
+
+
+@lru_cache(maxsize=100_000)
+def _token_cue(word: str) -> str:
+    return word.lower()[:8] if word.isalpha() else word[:1].strip("§")
 
 
 class _Tokens:
@@ -51,34 +91,38 @@ class _Tokens:
                 parts += [text[at:start], mark.ljust(end - start)]
                 at = end
         self.text = "".join(parts) + text[at:]
-        matches = list(_TOKEN.finditer(self.text))
+        matches = list(TOKEN.finditer(self.text))
         self.words = [match[0] for match in matches]
         self.starts = [match.start() for match in matches]
-        self.keys = [folded(word) or _BREAK for word in self.words]
+        self.keys = list(map(_token_key, self.words))
         self.is_name = [
-            not word.islower() and word[0].isalnum() and (before not in ".\n:•" or not word[1:].islower())
+            word[0].isalnum()
+            and (word[-1].isdigit() or (not word.islower() and (before not in ".\n:•" or not word[1:].islower())))
             for before, word in zip([".", *self.words], self.words, strict=False)
         ]
-
-    def cues(self, first: int, stop: int) -> list[str]:
-        before = ["", "", *self.words[max(first - 2, 0) : first]][-2:]
-        after = [word for word in self.words[stop : stop + 6] if word != "§"][:2] + ["", ""]
-        far, near, next_, later = (word.lower() if word.isalpha() else word[:1] for word in (*before, *after[:2]))
-        return [f"<{near}", f"<<{far}", f"<{far} {near}", f">{next_}", f">>{later}", f">{next_} {later}"]
+        self.cues = list(map(_token_cue, self.words))
 
 
-def _spans(tokens: _Tokens, sought: tuple[Container[str], ...]) -> set[tuple[int, int]]:
-    """Runs of capitalised words and their parts, and whatever else is sought."""
+def _spans(tokens: _Tokens, sought: Set[str]) -> set[tuple[int, int]]:
+    """Runs of capitalised words and their parts, phrases such as `tracking error`, and whatever else is sought."""
     found = set()
-    count = len(tokens.words)
-    for first in (at for at in range(count) if tokens.is_name[at] and not tokens.keys[at].isdigit()):
+    for first in (at for at in compress(count(), tokens.is_name) if not tokens.keys[at].isdigit()):
         stop = first
-        while stop < min(first + _LONGEST - 1, count) and tokens.is_name[stop]:
+        while stop < min(first + _LONGEST - 1, len(tokens.words)) and tokens.is_name[stop]:
             found.add((first, stop := stop + 1))
+    for head in compress(count(), map(_HEADS.__contains__, tokens.keys)):
+        first = head
+        while (
+            first > max(head - 3, 0)
+            and tokens.keys[first - 1] not in FUNCTION_WORDS
+            and tokens.words[first - 1][0].isalnum()
+        ):
+            found.add((first := first - 1, head + 1))
+            if tokens.keys[head] not in _SINGULAR.values():
+                found.add((first, head))
     runs = tokens.keys
     for length in range(1, _LONGEST + 1):
-        for keys in sought:
-            found.update((first, first + length) for first, key in enumerate(runs) if key in keys)
+        found.update((first, first + length) for first in compress(count(), map(sought.__contains__, runs)))
         runs = list(map(add, runs, tokens.keys[length:]))
     return found
 
@@ -104,24 +148,26 @@ def _definitions(text: str) -> dict[str, str]:
     return found
 
 
-def terms_of(paper: Paper, sought: tuple[Container[str], ...]) -> dict[str, Term]:
+def terms_of(paper: Paper, sought: Set[str]) -> dict[str, Term]:
     """By their folded form. A name in lower case is found only if it is `sought`, or has an acronym."""
     tokens = _Tokens(paper)
     definitions = _definitions(tokens.text)
     terms: dict[str, Term] = {}
-    for first, stop in sorted(_spans(tokens, (*sought, set(map(folded, definitions.values()))))):
+    for first, stop in sorted(_spans(tokens, sought | set(map(folded, definitions.values())))):
         key = "".join(tokens.keys[first:stop])
         start, end = tokens.starts[first], tokens.starts[stop - 1] + len(tokens.words[stop - 1])
-        term = terms.get(key) or terms.setdefault(key, Term(key, tokens.text[start:end]))
-        if tokens.is_name[first] and (not term.capitalised or term.text.isupper()):
-            term.text = tokens.text[start:end]
+        term = terms.get(key) or terms.setdefault(key, Term(key, ""))
+        if not term.text or (tokens.is_name[first] and (not term.capitalised or term.text.isupper())):
+            last = tokens.words[stop - 1]
+            singular = last[0] + _SINGULAR[last.lower()][1:] if last.lower() in _SINGULAR else last
+            term.text = tokens.text[start : end - len(last)] + singular
         term.starts.append(start)
         term.ends.append(end)
         term.capitalised += tokens.is_name[first]
         term.whole += not any(tokens.is_name[max(first - 1, 0) : first] + tokens.is_name[stop : stop + 1])
         term.cited += "§" in tokens.words[stop : stop + 2]
-        if len(term.starts) <= _MOST_CONTEXTS or len(term.starts) % 4 == 0 < 64 - len(term.starts):
-            term.context += tokens.cues(first, stop)
+        if len(term.starts) <= _ALL_CONTEXTS or (len(term.starts) % 4 == 0 and len(term.starts) < _SOME_CONTEXTS):
+            term.surroundings.append((tokens.cues[max(first - 6, 0) : first], tokens.cues[stop : stop + 9]))
     for short, long in definitions.items():
         for one, other in ((short, long), (long, short)):
             if folded(one) in terms:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ _DIGITS = re.compile(r"\d+")
 _BRACKETS = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]] ?(.*)")
 _BREAK = re.compile(r"[\s_/,:;]+|(?<=[^\W\d_]{2})-(?=\w{2})")
 _MOST_BREAKS = 6
+_NO_STEMS = frozenset(("an", "and", "for", "from", "in", "of", "on", "the", "to", "via", "with"))
 
 
 @lru_cache(maxsize=100_000)
@@ -36,6 +38,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+@lru_cache(maxsize=5000)
+def stems(text: str) -> frozenset[str]:
+    return frozenset(word[:6].rstrip("s") for word in words_of(text) if len(word) > 1 and word not in _NO_STEMS)
+
+
 def name_cues(name: str) -> list[str]:
     """What a linear model is told about a name or a header."""
     words = ["0" if word.isdigit() and len(word) > 1 else word for word in words_of(name)[:12]]
@@ -51,7 +58,7 @@ def name_cues(name: str) -> list[str]:
 def text_cues(text: str, prefix: str = "") -> list[str]:
     """What a linear model is told about a caption or an abstract."""
     words = [word[:6] for word in words_of(text)[:250] if word.isalpha()]
-    cues = [*words, *map(" ".join, zip(words, words[1:], strict=False)), *(f"^{word}" for word in words[:3])]
+    cues = [*words, *map(" ".join, pairwise(words)), *(f"^{word}" for word in words[:3])]
     return ["bias", *(prefix + cue for cue in cues)]
 
 
@@ -86,7 +93,9 @@ class WordModel:
         """A row for each text's cues. A long text's are scaled down, as in training."""
         found = np.zeros((len(texts), len(self.outputs)), np.float32)
         rows, columns, values = cue_entries(texts, self.vocabulary)
-        np.add.at(found, rows, self.weights[columns] * values[:, None])
+        if len(rows):
+            starts = np.flatnonzero(np.diff(rows, prepend=-1))
+            found[rows[starts]] = np.add.reduceat(self.weights[columns] * values[:, None], starts)
         return found
 
     def features(self, texts: Sequence[Iterable[str]], prefix: str) -> list[dict[str, float]]:
@@ -103,7 +112,7 @@ def cue_entries(
     known, scales = [], []
     for cues in texts:
         distinct = dict.fromkeys(cues)
-        found = [vocabulary[cue] for cue in distinct if cue in vocabulary]
+        found = [row for row in map(vocabulary.get, distinct) if row is not None]
         columns += found
         known.append(len(found))
         scales.append(min(1, (10 / max(len(distinct), 1)) ** 0.5))

@@ -30,6 +30,7 @@ class Recipe:
     min_leaf: int
     negatives: float = 1.0  # the share of negative rows that is kept, with its weight raised to match
     features: float = 0.5  # the share of them that each tree may use
+    random_splits: bool = False  # needs more trees, and fits few papers better
 
 
 def _float32_at_most(threshold: float) -> float:
@@ -81,6 +82,7 @@ def boosted(matrix: Floats, targets: Floats, weights: Floats, recipe: Recipe, jo
         "lambda_l2": min(10, len(targets) / 100),
         "max_delta_step": 3,
         "feature_fraction": recipe.features,
+        "extra_trees": recipe.random_splits,
         "max_bin": 63,
         "num_threads": jobs if len(targets) >= _ROWS_FOR_THREADS else 1,
         "deterministic": True,

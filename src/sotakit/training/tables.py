@@ -15,7 +15,7 @@ from sotakit.training.cross_fitting import CrossFitting
 log = logging.getLogger("sotakit")
 
 
-def _check_destination(out: Path) -> None:
+def check_destination(out: Path) -> None:
     """Before the training, not after it."""
     if out.exists() and (out.is_file() or (any(out.iterdir()) and not (out / MANIFEST).is_file())):
         raise SotakitError(f"{out}: exists and is not a model bundle. Choose a new or empty folder for --out.")
@@ -24,7 +24,7 @@ def _check_destination(out: Path) -> None:
 
 def train(folders: list[Path], out: Path, jobs: int | None) -> None:
     examples = load_examples(folders)
-    _check_destination(out)
+    check_destination(out)
     fitting = CrossFitting(jobs or available_cores(), log.info)
     corpus = fitting.read(examples)
     for error in fitting.unreadable:

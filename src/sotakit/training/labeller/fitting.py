@@ -22,20 +22,22 @@ from sotakit.training.labeller.targets import TARGETS
 from sotakit.trees import Trees
 
 _RECIPES = {
-    "terms": Recipe(150, 24, 0.08, 30, negatives=0.15, features=0.3),
-    "headers": Recipe(100, 24, 0.1, 40, features=0.3),
+    "terms": Recipe(200, 31, 0.06, 40, negatives=0.2, features=0.3),
+    "headers": Recipe(100, 24, 0.12, 40, features=0.2),
     "columns": Recipe(150, 24, 0.07, 30, features=0.3),
-    "datasets": Recipe(200, 31, 0.07, 40, negatives=0.3, features=0.3),
-    "metrics": Recipe(200, 31, 0.07, 40, negatives=0.3, features=0.3),
-    "rows": Recipe(150, 24, 0.07, 30, features=0.3),
+    "datasets": Recipe(220, 40, 0.07, 60, negatives=0.3, features=0.2),
+    "metrics": Recipe(220, 40, 0.07, 60, negatives=0.3, features=0.2),
+    "datasets-again": Recipe(220, 48, 0.07, 80, features=0.2, random_splits=True),
+    "metrics-again": Recipe(220, 48, 0.07, 80, features=0.2, random_splits=True),
+    "rows": Recipe(220, 40, 0.09, 30, features=0.2, random_splits=True),
     "kinds": Recipe(200, 12, 0.04, 15, features=0.3),
-    "systems": Recipe(150, 24, 0.08, 40, features=0.3),
+    "systems": Recipe(200, 48, 0.1, 40, features=0.3),
     "qualifiers": Recipe(100, 16, 0.08, 40, features=0.3),
     "tasks": Recipe(150, 24, 0.07, 40, negatives=0.4, features=0.3),
-    "probabilities": Recipe(80, 8, 0.06, 300),
+    "probabilities": Recipe(120, 10, 0.06, 500, features=0.4, random_splits=True),
 }
-_MOST_OF_A_TABLE = {"headers": 24, "columns": 16, "rows": 24, "probabilities": 30}
-_MOST_LINES = 8  # of one table, where each has many candidates
+_MOST_OF_A_TABLE = {"headers": 20, "columns": 16, "rows": 20, "systems": 8, "probabilities": 30}
+_MOST_LINES = 6  # of one table, where each has many candidates
 _OF_ANALYSIS_TABLES = 0.5  # their weight, beside that of main tables
 _LEAST_EXAMPLES = 20
 
@@ -93,14 +95,14 @@ class Fitting:
 
     def read(self) -> None:
         facts = [(paper.fold, facts_of(paper)) for paper in self.papers]
-        lexicons = {fold: counted(found for other, found in facts if other != fold) for fold in self._folds}
         attested = self.benchmarks.attested(2)  # a benchmark that is known from one paper's labels gives those away
+        lexicons = {fold: counted((found for other, found in facts if other != fold), attested) for fold in self._folds}
         for paper in self.papers:
             paper.analysis = PaperAnalysis(paper.paper, lexicons[paper.fold], attested)
         self.say("fitting the models of words")
         examples = [(paper.fold, word_examples(paper)) for paper in self.papers]
         for model in WORD_MODELS:
-            listed = [(-1, listed_examples(attested))] if model == "name" else []
+            listed = [(-1, [example]) for example in listed_examples(attested, model)]
             fitting = WordFitting(model, [(fold, found[model]) for fold, found in examples] + listed)
             for fold, lexicon in lexicons.items():
                 lexicons[fold] = replace(lexicon, models={**lexicon.models, model: fitting.without(fold)})
@@ -110,7 +112,7 @@ class Fitting:
 
     def _fit(self, stage: Stage, names: list[str], rows: list[_Rows]) -> dict[int | None, list[Any]]:
         """For each fold, a model of each output that has not seen the fold."""
-        recipe = _RECIPES[stage.name.removesuffix("-again")]
+        recipe = _RECIPES.get(stage.name) or _RECIPES[stage.name.removesuffix("-again")]
         matrix, targets, weights, folds = map(np.concatenate, zip(*rows, strict=True))
         models: dict[int | None, list[Any]] = {fold: [] for fold in self._folds}
         for column, output in enumerate(stage.outputs):
@@ -138,6 +140,7 @@ class Fitting:
             if share < 1 and question == stage.name:  # a second pass has few candidates, and they are all hard
                 is_negative = ~targets.any(1)
                 weights[is_negative] *= (np.random.default_rng(seed).random(is_negative.sum()) < share) / share
+            weights *= paper.weight
             kept = weights > 0
             rows.append(_Rows(matrix[kept], targets[kept], weights[kept], np.full(kept.sum(), paper.fold)))
         self.say(f"fitting {stage.name}: {sum(len(row.weights) for row in rows):,} examples, {len(names)} features")

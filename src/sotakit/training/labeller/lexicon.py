@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -10,13 +11,14 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from sotakit.names.benchmarks import Benchmarks
+from sotakit.names.lists import grouped_names
 from sotakit.paper.result_table import UNKNOWN, numbers_of
 from sotakit.tables.analysis import Features
 from sotakit.tables.examples import mean
 from sotakit.tables.layout import Layout
 from sotakit.tables.lexicon import WORD_MODELS, Lexicon
 from sotakit.tables.term_roles import worth_judging
-from sotakit.tables.words import WordModel, cue_entries, folded, name_cues, pieces
+from sotakit.tables.words import WordModel, cue_entries, folded, name_cues, pieces, stems
 from sotakit.training.labeller.papers import TrainingPaper
 from sotakit.training.labeller.targets import header_target, term_keys
 
@@ -24,10 +26,17 @@ Example = tuple[list[str], Features]  # cues, and the outputs that they should g
 Facts = set[tuple[str, str, str]]
 
 _FACETS = ("dataset", "metric", "task", "subset", "setting")
-_PAIRS = ("dataset metric", "dataset task", "metric task", "header dataset", "header metric")
-_PENALTY = {"name": 1.0, "header": 1.0, "title": 2.0, "context": 2.0, "caption": 0.7, "abstract": 0.5}
+_FACET_PAIRS = ("dataset metric", "dataset task", "metric task")
+_PAIRS = (*_FACET_PAIRS, "header dataset", "header metric", "part dataset", "word task", "short metric")
+_PENALTY = {"name": 1.0, "header": 1.0, "title": 2.0, "context": 2.0, "caption": 0.7, "phrase": 1.0, "abstract": 0.5}
+_PARTS_OF = "parts of "
 _STEPS = 40
 _MOST_OF_A_KIND = 40  # examples of one paper, so that one long table does not speak for all
+
+
+@cache
+def _glossary() -> list[tuple[str, list[str]]]:
+    return list(grouped_names("glossary.txt"))
 
 
 def facts_of(paper: TrainingPaper) -> tuple[Facts, Facts, dict[str, float]]:
@@ -39,9 +48,15 @@ def facts_of(paper: TrainingPaper) -> tuple[Facts, Facts, dict[str, float]]:
         named = {facet: [name for name in getattr(label, facet) if name != UNKNOWN] for facet in _FACETS}
         names.update((facet, folded(name), name) for facet, spellings in named.items() for name in spellings)
         names.update(("baseline", folded(name), name) for name in label.system if label.own == "no")
-        for pair in _PAIRS[:3]:
+        for pair in _FACET_PAIRS:
             first, second = pair.split()
             pairs.update((pair, folded(name), folded(other)) for name in named[first] for other in named[second][:1])
+        pairs.update(
+            ("part dataset", folded(part), folded(name)) for part in named["subset"] for name in named["dataset"]
+        )
+        pairs.update(
+            ("word task", stem, folded(name)) for stem in stems(paper.paper.title) for name in named["task"][:1]
+        )
     for index, labels in paper.labels.items():
         for position, _, number in numbers_of(paper.paper.tables[index]):
             for name in labels[position].metric if position in labels else ():
@@ -55,7 +70,7 @@ def facts_of(paper: TrainingPaper) -> tuple[Facts, Facts, dict[str, float]]:
     return names, pairs, {metric: median(found) for metric, found in sizes.items()}
 
 
-def counted(facts: Iterable[tuple[Facts, Facts, dict[str, float]]]) -> Lexicon:
+def counted(facts: Iterable[tuple[Facts, Facts, dict[str, float]]], benchmarks: Benchmarks) -> Lexicon:
     """As yet without its models."""
     papers: Counter[tuple[str, str]] = Counter()
     spellings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -75,6 +90,16 @@ def counted(facts: Iterable[tuple[Facts, Facts, dict[str, float]]]) -> Lexicon:
     for (pair, key, other), count in together.items():
         if key and other and (count > 1 or not pair.startswith("header")):
             partners[pair][key][other] = count
+    for heading, spellings_ in _glossary():
+        usual_name = spellings_[0]
+        for key in filter(None, map(folded, spellings_)):
+            if heading.startswith(_PARTS_OF):
+                partners["part dataset"][key].setdefault(folded(heading.removeprefix(_PARTS_OF)), 1)
+                continue
+            known.setdefault(f"common_{heading}", {}).setdefault(key, (usual_name, 1))
+            if heading == "metric" and key != folded(usual_name):
+                partners["short metric"][key][folded(usual_name)] = 1
+    known["common_task"] = {folded(entry.task): (entry.task, 1) for entry in benchmarks.entries if entry.task}
     ranges = {metric: (round(min(s), 2), round(median(s), 2), round(max(s), 2)) for metric, s in sizes.items()}
     return Lexicon(known, {pair: dict(found) for pair, found in partners.items()}, ranges, {})
 
@@ -125,32 +150,53 @@ def _header_examples(paper: TrainingPaper) -> tuple[list[Example], list[Example]
     return list(_spread_out(headers, 4 * _MOST_OF_A_KIND)), titles
 
 
+def _phrase_examples(paper: TrainingPaper) -> Iterator[Example]:
+    for table in paper.analysis.tables[:12]:
+        if scores := {id(x): x for x in paper.labels.get(table.index, {}).values() if x.kind != "other"}.values():
+            keys = {facet: {folded(n) for x in scores for n in getattr(x, facet)} for facet in WORD_MODELS["phrase"]}
+            keys["system"] = {folded(piece) for x in scores for name in x.system for piece, _ in pieces(name)}
+            phrases = paper.analysis.phrases_about(table)
+            examples = [(p.cues, {facet: 1.0 for facet in keys if p.key in keys[facet]}) for p in phrases]
+            yield from (example for example in examples if example[1])
+            yield from [example for example in examples if not example[1]][table.index % 4 :: 4]
+
+
 def word_examples(paper: TrainingPaper) -> dict[str, list[Example]]:
     analysis, keys = paper.analysis, term_keys(paper)
     terms = list(worth_judging(analysis)) if analysis.tables else []
-    contexts = [(["bias", *t.context], {role: float(t.key in found) for role, found in keys.items()}) for t in terms]
+    contexts = [(t.cues, {role: float(t.key in found) for role, found in keys.items()}) for t in terms]
     named = [example for example in contexts if any(example[1].values())]
     others = [example for example in contexts if not any(example[1].values())]
     headers, titles = _header_examples(paper)
+    has_own, title = any(label.own != "no" for label in paper.scores), folded(paper.paper.title)
     return {
         "name": list(_name_examples(paper, (term.text for term in terms))),
         "header": headers,
         "title": titles,
         "context": named + list(_spread_out(others, 2 * _MOST_OF_A_KIND)),
         "caption": [(t.cues, {paper.kinds[t.index]: 1}) for t in analysis.tables if t.index in paper.kinds],
-        "abstract": [(analysis.cues, {"own": any(label.own != "no" for label in paper.scores)})],
+        "phrase": list(_phrase_examples(paper)),
+        "abstract": [
+            (analysis.cues, {"own": has_own, "dataset": any(len(key) > 2 and key in title for key in keys["dataset"])})
+        ],
     }
 
 
-def listed_examples(benchmarks: Benchmarks) -> list[Example]:
-    """The names that the list of known benchmarks has."""
-    entries = benchmarks.entries
-    names = {
-        "dataset": [entry.name for entry in entries],
-        "metric": [metric for entry in entries for metric in entry.metrics],
-        "task": [entry.task for entry in entries if entry.task],
-    }
-    return [(name_cues(name), {facet: 1}) for facet, found in names.items() for name in dict.fromkeys(found)]
+def listed_examples(benchmarks: Benchmarks, model: str) -> list[Example]:
+    """What the list of known benchmarks and the glossary teach a model of names or of headers."""
+    facets: dict[str, Features] = defaultdict(dict)
+    for entry in benchmarks.entries:
+        named = {"dataset": entry.names, "metric": entry.metrics, "task": [entry.task] if entry.task else []}
+        for facet, names in named.items():
+            for name in names:
+                facets[name][facet] = 1
+    for heading, names in _glossary():
+        for name in names:
+            facets[name]["subset" if heading.startswith(_PARTS_OF) else heading] = 1
+    if model == "header":  # as a header, a name has one meaning at a time
+        meant = {name: found for name, found in facets.items() if "task" not in found}
+        return [(name_cues(name), dict.fromkeys(found, 1 / len(found))) for name, found in meant.items()]
+    return [(name_cues(name), found) for name, found in facets.items()] if model == "name" else []
 
 
 class WordFitting:

@@ -16,7 +16,8 @@ from sotakit.tables.layout import Value
 from sotakit.tables.words import folded, pieces
 
 FOLDS = 4
-_LOOSE = 0.7  # the target for a name that the measure accepts, though no label spells it so
+_LOOSE = 0.65  # the target for a name that the measure accepts, though no label spells it so
+_OTHER_SPELLING, _SHORTENED = 0.9, 0.72
 _SAMPLE = 6  # numbers that stand for a header, a row or a column
 
 
@@ -25,10 +26,11 @@ class TrainingPaper:
     paper: Paper
     labels: dict[int, dict[Position, LabelledNumber]]  # by table
     kinds: dict[int, Kind]
+    weight: float = 1
     analysis: PaperAnalysis = field(init=False)
 
     @classmethod
-    def of(cls, paper: Paper, records: Sequence[Record]) -> "TrainingPaper":
+    def of(cls, paper: Paper, records: Sequence[Record], weight: float = 1) -> "TrainingPaper":
         distinct: dict[str, LabelledNumber] = {}
 
         def label(record: Record) -> LabelledNumber:
@@ -39,7 +41,7 @@ class TrainingPaper:
 
         tables = aligned(paper, records)
         labels = {gold.table: {at: label(record) for at, record in gold.records.items()} for gold in tables}
-        return cls(paper, labels, {gold.table: gold.kind for gold in tables})
+        return cls(paper, labels, {gold.table: gold.kind for gold in tables}, weight)
 
     @property
     def fold(self) -> int:
@@ -67,16 +69,18 @@ def _said(**names: str) -> ExportedRow:
 
 @lru_cache(maxsize=200_000)
 def name_fit(label: LabelledNumber, facet: str, name: str) -> float:
-    """1 for one of the label's spellings, less for another that the measure accepts, and else 0."""
-    if any(folded(name) == folded(spelling) for spelling in getattr(label, facet)):
-        return 1
+    """1 for the label's best spelling, less for another one or a name that the measure accepts, and else 0."""
+    key, keys = folded(name), [folded(spelling) for spelling in getattr(label, facet)]
+    if key in keys:
+        # Labels often allow `Recall` beside `Recall@10`, which must not teach the model to cut names short.
+        return 1 if key == keys[0] else _SHORTENED if key in keys[0] and facet != "task" else _OTHER_SPELLING
     if facet == "system":
         return _LOOSE * is_same_system(label, _said(model=name))
     if facet == "task":
         return _LOOSE * is_same_task(label, _said(task=name))
     if not is_named(label, facet, _said(**{facet: name})):
         return 0
-    return 0.9 if words(name) in map(words, getattr(label, facet)) else _LOOSE / 2
+    return _LOOSE if words(name) in map(words, getattr(label, facet)) else _LOOSE / 2
 
 
 @lru_cache(maxsize=200_000)

@@ -22,6 +22,11 @@ from sotakit.training.labeller.papers import TrainingPaper, name_fit, shares_a_n
 
 Target = Features | None
 
+# `Heron-7B (ViT)` is a size of `Heron`, but `Heron Graph Network` is no size of `Heron Graph`.
+_BEFORE_SIZE = re.compile(
+    r"[\s_-](?=\w*\d|[A-Z]{1,3}\b|w/|(?i:with|base|large|small|tiny|huge|mini|lite|pro|chat|instruct|full)\b)|\s?[(+,]|$"
+)
+
 
 def term_keys(paper: TrainingPaper) -> dict[str, set[str]]:
     """The folded names of the paper's datasets, metrics, own systems and baselines."""
@@ -32,9 +37,8 @@ def term_keys(paper: TrainingPaper) -> dict[str, set[str]]:
         if label.own == "no":
             found["baseline"].update(folded(piece) for name in label.system for piece, _ in pieces(name))
         elif label.own == "main":
-            # `Heron-7B (ViT)` is a size of `Heron`.
             name = label.system[0]
-            found["own"].update(folded(name[: cut.start()]) for cut in re.finditer(r"[\s(_-]|$", name))
+            found["own"].update(folded(name[: cut.start()]) for cut in _BEFORE_SIZE.finditer(name))
             found["own"].update(folded(part) for part in re.split(r"\+| w/ | with ", name))
     found["own"] -= found["baseline"] | {"ours"}
     return found
@@ -135,7 +139,7 @@ def _probabilities(paper: TrainingPaper, readings: list[Reading]) -> list[Target
     def target(reading: Reading) -> Target:
         if not (labels := paper.labels_of(reading.column.table, [reading.value])):
             return None
-        label, meaning = labels[0], meaning_of(reading, paper.analysis.benchmarks)
+        label, meaning = labels[0], meaning_of(reading)
         if label.kind == "other" or (label.own != "no") != meaning.own:
             return {"right": 0}
         if (key := (reading.column, label.dataset, label.subset, label.metric)) not in known:
