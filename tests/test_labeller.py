@@ -91,6 +91,16 @@ def test_a_split_that_the_header_and_the_caption_both_state_is_named_once(exampl
     assert {result.split for result in results if result.table_kind == "analysis"} == {"Dev"}
 
 
+def test_a_headers_shots_and_split_are_not_joined_by_those_that_the_caption_mentions(tmp_path):
+    body = (
+        r"Model & \multicolumn{2}{c}{MMLU (5-shot)} \\ & Dev & Test \\ \hline GPT-4o & 85.1 & 87.2 \\"
+        r"Qwen2.5-72B & 84.4 & 85.3 \\ Heron (ours) & 88.1 & 88.9"
+    )
+    caption = "Zero-shot and few-shot accuracy on the dev and test sets."
+    found = said(extracted(tmp_path, table(body, caption)), "split", "setting")
+    assert (found["88.1"], found["88.9"]) == (("Dev", "5-shot"), ("Test", "5-shot"))
+
+
 def test_a_table_of_settings_gives_no_scores(tmp_path):
     body = r"Hyperparameter & Value \\ \hline Learning rate & 0.001 \\ Batch size & 64 \\ Dropout & 0.1 \\ Epochs & 30"
     answer = extracted(tmp_path, table(body, "Hyperparameters for training."))

@@ -93,3 +93,5 @@ def main() -> None:
     except (SotakitError, OSError) as error:
         say(f"error: {_described(error)}")
         sys.exit(NOTHING_DONE)
+    finally:
+        gc.freeze()  # or Python searches the loaded models for cycles before it exits

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from math import inf
 
 from sotakit.names.identity import KEYS
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
@@ -20,6 +21,7 @@ _STATED = {
         r"|\b(?:linear (?:probing|evaluation)|human evaluation|single[- ]scale|multi[- ]scale)\b|[×x][2348]\b"
     ),
 }
+_SHOTS = re.compile(r"(?i)\bshots?\b")
 _BEFORE_SPLIT_WORD = re.compile(r"(?i) (?:sets?|splits?|data)")
 _LEAST = 0.3  # for the three facets together
 
@@ -30,7 +32,8 @@ def _unused(column: ScoreColumn) -> Iterator[tuple[Choice, Features]]:
     for header in column.headers:
         name, uses = header.name, [choice for choice in named if choice.header is header]
         if uses:
-            name = min((choice.rest for choice in uses), key=len)
+            rests = {folded(piece): rest for piece, rest in pieces(name)}
+            name = min((rests.get(choice.key, choice.rest) for choice in uses), key=len)
         for choice in named:
             name = next((rest for piece, rest in pieces(name) if folded(piece) == choice.key), name)
         if len(uses) == 2 and folded(name) in folded(uses[1].text):
@@ -92,17 +95,26 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
     return examples
 
 
+def _question(facet: str, name: str) -> str:
+    """What a qualifier answers. A column has one split, and one number of shots."""
+    return "split" if facet == "split" else "shots" if _SHOTS.search(name) else f"{facet} {KEYS[facet](name)}"
+
+
 def _apply(_: PaperAnalysis, items: list[tuple[ScoreColumn, Choice]], probabilities: list[Features]) -> None:
-    for column, _choice in items:
+    """Headers go first. The words about a table add only what they leave open, and then the likeliest."""
+    answered: dict[ScoreColumn, set[str]] = {column: set() for column, _choice in items}
+    for column in answered:
         column.qualifiers, column.qualifier_doubt = {}, 0
-    for (column, choice), judged in zip(items, probabilities, strict=True):
-        if sum(judged.values()) >= _LEAST:
-            facet = max(FACETS, key=judged.__getitem__)
-            names = column.qualifiers.setdefault(facet, [])
-            if KEYS[facet](choice.text) not in map(KEYS[facet], names):  # a header's `Dev`, a caption's `development`
-                names.append(choice.text)
-        else:
+    judged_items = zip(items, probabilities, strict=True)
+    for (column, choice), judged in sorted(judged_items, key=lambda x: -inf if x[0][1].header else -sum(x[1].values())):
+        if sum(judged.values()) < _LEAST:
             column.qualifier_doubt += judged["subset"]
+            continue
+        facet = max(FACETS, key=judged.__getitem__)
+        question = _question(facet, choice.text)
+        if choice.header or question not in answered[column]:
+            column.qualifiers.setdefault(facet, []).append(choice.text)
+        answered[column].add(question)
 
 
 QUALIFIERS = Stage("qualifiers", FACETS, _examples, _apply)
