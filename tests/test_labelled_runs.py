@@ -107,7 +107,7 @@ def test_a_large_table_is_printed_whole_within_the_width(latex, systems, benchma
     paper = latex(rf"Text. \begin{{table}}\caption{{Scores.}}\begin{{tabular}}{{l}}{body}\end{{tabular}}\end{{table}}")
     names = {"task": "Sailing", "dataset": "{r0}", "metric": "Accuracy", "system": "{c0}", "role": "main"}
     table = ResultTable(0, table_keys(paper)[0], "main", [Label(facets=names)])
-    table.probabilities = {s.position: 0.2 if s.number.text == "10.10" else 0.9 for s in table.scores(paper.tables[0])}
+    table.probabilities = {s.position: 0.4 if s.number.text == "10.10" else 0.9 for s in table.scores(paper.tables[0])}
     console = Console(width=width, markup=False)
     with console.capture() as printed:
         answer = Answer("p", "results", results=assemble(paper, [table], [], all_rows=False))
