@@ -5,14 +5,13 @@ scorer's words, which owe nothing to the boards' identity of names. Labels that 
 means over several benchmarks, are left out. A number that the labels call no score shares nothing with any other.
 """
 
-import json
 import tempfile
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from pathlib import Path
 
-from common import arguments, print_table
+from common import arguments, lines_of, print_table
 
 import sotakit
 from sotakit.extractors.assembly import assemble
@@ -95,8 +94,7 @@ def main() -> None:
     parser.add_argument("--faults", action="store_true", help="list the columns with most wrong pairs")
     options = parser.parse_args()
     folders = [options.data / "recent" / options.part / name for name in FOLDERS]
-    lines = (line for folder in folders for line in folder.with_suffix(".jsonl").read_bytes().splitlines())
-    labels = {line["paper"]: line["cells"] for line in map(json.loads, lines)}
+    labels = {line["paper"]: line["cells"] for folder in folders for line in lines_of(folder.with_suffix(".jsonl"))}
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)

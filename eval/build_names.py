@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from common import lines_of
+
 from sotakit.names.catalogue.words import abbreviates
 from sotakit.names.directions import by_name
 from sotakit.names.identity import dataset_key, forms, metric_key, task_key
@@ -99,7 +101,7 @@ def public(folder: Path) -> Iterator[tuple[str, str, str, str | None, bool]]:
 def labelled(folder: Path) -> Iterator[tuple[str, tuple[str, ...], str | None, str]]:
     """Each paper with the spellings of a dataset, its task and a metric."""
     for file in sorted(folder.glob("*.jsonl")):
-        for paper in map(json.loads, file.read_text(encoding="utf-8").rstrip().split("\n")):
+        for paper in lines_of(file):
             cells = (cell for cell in paper["cells"] if cell["kind"] != "other")
             facts = ((tuple(c["dataset"]), c.get("task", [None])[0], c["metric"][0]) for c in cells)
             yield from ((paper["paper"], *fact) for fact in dict.fromkeys(facts))

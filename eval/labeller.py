@@ -97,7 +97,7 @@ def report(papers, train):
 def training_papers(data, older=None):
     recent = [data / "recent/train" / form for form in FORMS] + [data / "recent/unlabelled" / f for f in OTHER_FORMS]
     files = [LABELS / "older.jsonl.xz", LABELS / "recent.jsonl.xz"]
-    left_out = set(list(read_table_labels(files[0]))[older:] if older is not None else ())
+    left_out = set() if older is None else set(list(read_table_labels(files[0]))[older:])
     return [p for p in labelled_papers([*recent, data / "latex/train"], files) if p.paper.id not in left_out]
 
 

@@ -3,7 +3,6 @@
 With --captions, it prints 50 random dev tables instead, to be checked against their files.
 """
 
-import json
 import random
 import re
 import time
@@ -12,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 
-from common import arguments, print_table
+from common import arguments, lines_of, print_table
 from reading import outcome
 
 from sotakit.paper import Paper
@@ -44,8 +43,7 @@ def scores_row(data: Path, name: str) -> list[object]:
     papers = {given.id: given for given in discover([data / "sources"])} if name == "latex" else {}
     papers |= {given.id: given for given in discover([data / "recent/dev" / name])}
     shares, in_file = [], []
-    for line in (data / f"recent/dev/{name}.jsonl").read_text().splitlines():
-        labels = json.loads(line)
+    for labels in lines_of(data / f"recent/dev/{name}.jsonl"):
         if scores := [cell["score"] for cell in labels["cells"] if cell["kind"] == "main"]:
             given = papers[labels["paper"]]
             shares.append(shares_in_cells(read_paper(given), scores))

@@ -1,6 +1,5 @@
 """The PDF reader on pdf/dev: results against the same papers in LaTeX, scores in cells, and speed beside pdfplumber."""
 
-import json
 import os
 import re
 import shutil
@@ -11,7 +10,7 @@ from statistics import mean
 
 import pdfplumber
 from accuracy import HEADLINE, headline, misplaced
-from common import arguments, print_table
+from common import arguments, lines_of, print_table
 
 import sotakit
 from sotakit.paper.numbers import cell_values, first_value
@@ -42,8 +41,7 @@ def scores_in_cells(pdfs: list[Path], twins: Path) -> tuple[int, int]:
 def recent_scores_in_cells(labels: Path) -> list[float]:
     """For each recent paper, the share of its main tables' labelled scores that have a cell of their own."""
     shares = []
-    for line in labels.read_text(encoding="utf-8").splitlines():
-        labelled = json.loads(line)
+    for labelled in lines_of(labels):
         numbers = (first_value(cell["score"]) for cell in labelled["cells"] if cell["kind"] == "main")
         if scores := [number.value for number in numbers if number]:
             found = values_in_cells(sotakit.read(labels.with_suffix("") / f"{labelled['paper']}.pdf"), alone=True)

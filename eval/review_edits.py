@@ -5,7 +5,6 @@ of columns, or a cell. Its value is a typed name, or one of the printed headers 
 always makes the edit that mends most numbers. It never repeats a correction in another table.
 """
 
-import json
 import statistics
 import tempfile
 from collections import defaultdict, namedtuple
@@ -15,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from common import arguments, print_table
+from common import arguments, lines_of, print_table
 
 import sotakit
 from sotakit.paper import Table
@@ -135,8 +134,7 @@ def names_that_mend(table: Table, ours: ResultTable, wanted: Wanted, facet: str)
 
 def counts(run: sotakit.Run, dev: Path) -> dict[str, list[int]]:
     found = defaultdict(list)
-    for line in (line for form in FORMS for line in (dev / f"{form}.jsonl").read_text(encoding="utf-8").splitlines()):
-        labelled = json.loads(line)
+    for labelled in (line for form in FORMS for line in lines_of(dev / f"{form}.jsonl")):
         extracted = ExtractedPaper(run.paper(labelled["paper"]), run.answers[labelled["paper"]])
         for gold in (gold for gold in aligned(extracted.paper, labelled["cells"]) if gold.kind == "main"):
             table, ours = extracted.paper.tables[gold.table], extracted.table(gold.table)

@@ -166,16 +166,17 @@ class CorrectedPaper:
                 result = _renamed(old, {name: getattr(fresh, name) for name in (*NAMES, "role", "table_kind")})
             else:
                 result = replace(fresh, id=(single and single.result) or fresh.id, confidence=1.0 if single else 0.0)
-            is_vouched_for = bool(mark) and table.kind == "main"  # even if it was too improbable to be shown
+            is_wanted = result.own or self.all_rows
             if old is None or old.own != result.own or table.kind != before.kind:
-                result.likely, result.beside = is_shown and (result.own or self.all_rows), None
+                result.likely, result.beside = is_shown and is_wanted, None
             if mark and position not in were_scores and not (single and single.action != "add" and single.result):
                 mark = "added"
             if mark:
                 result.grounding = "exact"
                 result.probability = result.probability if mark == "accepted" else None
-            result.likely |= single is not None or (is_vouched_for and (result.own or self.all_rows))
-            if single or (not self.has_no_results and (old or result.own or self.all_rows)):
+            if single or (mark and table.kind == "main" and is_wanted):
+                result.likely = True  # even if it was too improbable to be shown
+            if single or (not self.has_no_results and (old or is_wanted)):
                 yield result, mark
 
     def _single(self, stored: Result | None, decisions: list[Decision]) -> Marked | None:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from math import inf
 
 from sotakit.names.identity import KEYS
 from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
@@ -97,7 +96,9 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
 
 def _question(facet: str, name: str) -> str:
     """What a qualifier answers. A column has one split, and one number of shots."""
-    return "split" if facet == "split" else "shots" if _SHOTS.search(name) else f"{facet} {KEYS[facet](name)}"
+    if facet == "split":
+        return "split"
+    return "shots" if _SHOTS.search(name) else f"{facet} {KEYS[facet](name)}"
 
 
 def _apply(_: PaperAnalysis, items: list[tuple[ScoreColumn, Choice]], probabilities: list[Features]) -> None:
@@ -105,8 +106,10 @@ def _apply(_: PaperAnalysis, items: list[tuple[ScoreColumn, Choice]], probabilit
     answered: dict[ScoreColumn, set[str]] = {column: set() for column, _choice in items}
     for column in answered:
         column.qualifiers, column.qualifier_doubt = {}, 0
-    judged_items = zip(items, probabilities, strict=True)
-    for (column, choice), judged in sorted(judged_items, key=lambda x: -inf if x[0][1].header else -sum(x[1].values())):
+    rated = [(column, choice, judged) for (column, choice), judged in zip(items, probabilities, strict=True)]
+    in_headers = [entry for entry in rated if entry[1].header]
+    in_text = sorted((entry for entry in rated if not entry[1].header), key=lambda entry: -sum(entry[2].values()))
+    for column, choice, judged in in_headers + in_text:
         if sum(judged.values()) < _LEAST:
             column.qualifier_doubt += judged["subset"]
             continue

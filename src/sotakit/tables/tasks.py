@@ -29,6 +29,11 @@ def _phrases(text: str, endings: frozenset[str]) -> list[str]:
     return [" ".join(word[0].upper() + word[1:] for word in phrase.split()) for phrase in found]
 
 
+def _share_in(name: str, others: frozenset[str]) -> float:
+    """Of the name's stems."""
+    return len(stems(name) & others) / (len(stems(name)) or 1)
+
+
 class _Tasks:
     def __init__(self, analysis: PaperAnalysis) -> None:
         self.analysis, paper = analysis, analysis.paper
@@ -41,6 +46,8 @@ class _Tasks:
             total = sum(counts.values()) + 3
             for key, count in counts.items():
                 self.by_title[key] += count / total
+        usual = nlargest(3, self.by_title, key=self.by_title.__getitem__)
+        self.of_title = [analysis.lexicon.names["task"][key][0] for key in usual]
         named = [term.text.title() for term in analysis.terms.values() if analysis.lexicon.papers("task", term.key)]
         named += [task for wanted, task in analysis.lexicon.tasks_by_stems.items() if wanted <= self.front_stems]
         self.in_paper = self.likeliest([*_phrases(f"{paper.title}. {analysis.abstract}", self.endings), *named])
@@ -64,8 +71,8 @@ class _Tasks:
             key, known, lowered = folded(name), self.analysis.name_features(name), name.lower().replace("-", " ")
             self._of_name[name] = {feature: known[feature] for feature in _OF_NAME} | {
                 "by_title": self.by_title.get(key, 0),
-                "stems_in_title": len(stems(name) & self.title_stems) / (len(stems(name)) or 1),
-                "stems_in_front": len(stems(name) & self.front_stems) / (len(stems(name)) or 1),
+                "stems_in_title": _share_in(name, self.title_stems),
+                "stems_in_front": _share_in(name, self.front_stems),
                 "in_title": key in folded(self.analysis.paper.title),
                 "title_after_for": f"for{key}" in folded(self.analysis.paper.title),
                 "called_task": self.lowered.count(f"{lowered} task") + self.lowered.count(f"task of {lowered}"),
@@ -117,10 +124,7 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
         around["headers"] = ". ".join(header.name for header in columns[0].headers)
         names = [*found, *tasks.likeliest(_phrases(". ".join(around.values()), tasks.endings))[:_FROM_TABLE]]
         names += [*tasks.in_paper[:_FROM_PAPER], *(name for name, _ in in_paper.most_common(2))]
-        names += [
-            analysis.lexicon.names["task"][key][0]
-            for key in nlargest(3, tasks.by_title, key=tasks.by_title.__getitem__)
-        ]
+        names += tasks.of_title
         nearby = tasks.stems_near(dataset)
         shared = {
             "has_listed": any("is_listed" in features for features in found.values()),
@@ -135,7 +139,7 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
                 "listed_in_table": in_table[table, name] / sizes[table],
                 "listed_in_paper": in_paper[name] / len(groups),
                 "near_dataset": tasks.near(name, dataset),
-                "stems_near": len(stems(name) & nearby) / (len(stems(name)) or 1),
+                "stems_near": _share_in(name, nearby),
                 "like_usual": max(
                     (len(stems(name) & stems(other)) / (len(stems(name) | stems(other)) or 1) for other in found),
                     default=0,
