@@ -1,60 +1,20 @@
 import itertools
-import json
 import os
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from fake_server import FakeBatches, FakeServer, paper_of, results, row
 from hypothesis import settings
+from support.fake_server import FakeBatches, FakeServer, read_off
+from support.papers import assert_offsets_hold, document, write
+from support.paths import EXAMPLES, TAGGER_PAPER
+from support.publishing import NER_PAPERS, run_of
 
 import sotakit
+from sotakit.listing.analysis import ListingAnalysis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
-TAGGER_PAPER = EXAMPLES / "gated-span-tagger"
-
-
-def document(body, preamble=""):
-    return f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
-
-
-def write(folder, files):
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
-
-
-def rows(table):
-    numbers = sorted({cell.row for cell in table.cells})
-    return [[cell.text for cell in table.cells if cell.row == row] for row in numbers]
-
-
-def cell(table, text):
-    return next(found for found in table.cells if found.text == text)
-
-
-def assert_offsets_hold(paper):
-    for table in paper.tables:
-        assert paper.text[table.start :].startswith(table.caption)
-        for found in table.cells:
-            assert paper.text[found.start : found.end] == found.text
-    for span in paper.spans:
-        assert paper.text[span.start : span.end] == span.text
-    for section in paper.sections:
-        assert paper.text[section.start : section.end].startswith(section.title)
-
-
-def command(*arguments, cwd=None):
-    line = [sys.executable, "-m", "sotakit", *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, encoding="utf-8", cwd=cwd, check=False)
 
 
 @pytest.fixture
@@ -73,6 +33,17 @@ def latex(read_text):
 
 
 @pytest.fixture
+def mentions(latex):
+    """The numbers that the listing model finds in a table."""
+
+    def read(grid, caption="Results."):
+        table = rf"\begin{{table}}\caption{{{caption}}}\begin{{tabular}}{{lllll}}{grid}\end{{tabular}}\end{{table}}"
+        return ListingAnalysis(latex("Text. " + table)).mentions
+
+    return read
+
+
+@pytest.fixture
 def papers(tmp_path):
     """A copy of the example papers that a test may change."""
     return Path(shutil.copytree(EXAMPLES, tmp_path / "papers"))
@@ -81,6 +52,12 @@ def papers(tmp_path):
 @pytest.fixture(scope="session")
 def example_run(tmp_path_factory):
     return sotakit.extract(EXAMPLES, tmp_path_factory.mktemp("examples") / "run", jobs=1)
+
+
+@pytest.fixture(scope="session")
+def ner_run(tmp_path_factory):
+    """Every row of two papers that quote the same baselines."""
+    return run_of(tmp_path_factory.mktemp("ner"), NER_PAPERS, all_rows=True)
 
 
 @pytest.fixture(autouse=True)
@@ -115,36 +92,3 @@ def prompted(server, tmp_path):
         return sotakit.extract(inputs, tmp_path / (out or f"run-{next(numbers)}"), **usual | options)
 
     return extract
-
-
-def lines(run):
-    return [json.loads(line) for line in (Path(run) / "results.jsonl").read_text().splitlines()]
-
-
-def only(run):
-    (answer,) = run.answers.values()
-    return answer
-
-
-def statuses(run):
-    return [answer.status for answer in run.answers.values()]
-
-
-def generated_papers(folder, count):
-    """Paper n reports an F1 of n.25."""
-    text = r"\section{Results} Our model reaches an F1 of %d.25 on the Toy dataset."
-    return write(folder, {f"p{n:03}.tex": document(text % n) for n in range(count)})
-
-
-def labelled_papers(folder, count):
-    """Generated papers, each in a folder with its gold."""
-    for number, paper in enumerate(sorted(generated_papers(folder, count).iterdir())):
-        gold = f"Named Entity Recognition (NER)#Toy#F1#{number}.25"
-        write(folder / paper.stem, {"paper.tex": paper.read_text(), "annotations.txt": gold})
-        paper.unlink()
-    return folder
-
-
-def read_off(body):
-    """The reply of a model that reads a generated paper correctly."""
-    return results(row(re.search(r"\d+\.25", paper_of(body))[0], "Toy"))

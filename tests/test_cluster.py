@@ -9,8 +9,11 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
-from conftest import EXAMPLES, generated_papers, labelled_papers, lines, read_off, statuses, write
 from distributed import Client
+from support.fake_server import read_off
+from support.papers import generated_papers, labelled_papers, write
+from support.paths import EXAMPLES
+from support.running import lines, statuses
 
 import sotakit
 from sotakit import SotakitError

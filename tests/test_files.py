@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from conftest import write
-from fake_server import prompt_of
+from support.fake_server import prompt_of
+from support.papers import write
 
 import sotakit
 from sotakit.files import decode

@@ -7,11 +7,11 @@ import json
 import logging
 import shutil
 from functools import partial
-from pathlib import Path
 
 import pytest
-from conftest import generated_papers, write
-from publishing import decide, ner_paper, on, run_of
+from support.papers import generated_papers, write
+from support.paths import STORED
+from support.publishing import decide, ner_paper, on, run_of
 
 import sotakit
 from sotakit import Run, SotakitError
@@ -20,7 +20,6 @@ from sotakit.output.tables import latex_text
 from sotakit.paper.numbers import first_value
 from sotakit.readers.annotations import read_annotations
 
-STORED = Path(__file__).parent / "stored"
 LINE = "Named Entity Recognition (NER)#CoNLL 2003 (English)#F1#93.62"
 
 

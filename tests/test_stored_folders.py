@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from conftest import EXAMPLES
+from support.paths import EXAMPLES, STORED
 
 import sotakit
 from sotakit import Run, SotakitError
@@ -14,7 +14,6 @@ from sotakit.llm.batch import open_batches
 from sotakit.paper.numbers import first_value
 from sotakit.training.folder import opening_record
 
-STORED = Path(__file__).parent / "stored"
 RUNS = ["all-rows-run-1", "ensemble-run-1"]
 
 

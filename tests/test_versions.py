@@ -3,11 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.paths import STORED
 
 from sotakit import Run, SotakitError
 from sotakit.versions import StoredFormat
 
-STORED = Path(__file__).parent / "stored"
 THIRD = StoredFormat(
     "note",
     version=3,

@@ -3,7 +3,8 @@
 import os
 from types import SimpleNamespace
 
-from conftest import command, document, write
+from support.papers import document, write
+from support.running import command
 
 from sotakit import executors, files
 
