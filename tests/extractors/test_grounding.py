@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -118,10 +120,16 @@ def test_ids_depend_on_the_tuple_alone():
     assert ground("98.75", confidence=0.2).id == ground("0.9875").id != ground("98.2").id
 
 
-@given(st.decimals(0, 100, places=2) | st.decimals(98, 99, places=1))
+PRINTED = [Decimal(text) for text in ("2019", "0.412", "70.1", "80.2", "9.5", "98.2", "98.75", "0.15")]
+
+
+@given(st.sampled_from(PRINTED) | st.decimals(0, 100, places=2) | st.decimals(98, 99, places=1))
 def test_no_number_is_reported_unless_it_stands_at_its_evidence(claimed):
     result = ground(str(claimed))
-    if result.score is not None:
+    if result.score is None:
+        assert claimed not in PRINTED and (result.grounding, result.evidence) == ("missing", None)
+    else:
+        assert Decimal(result.score) in PRINTED
         assert result.score in PAPER.text[result.evidence.start : result.evidence.end]
         assert any(float(result.score) == pytest.approx(float(claimed) * scale) for scale in (1, 100, 0.01))
 

@@ -1,7 +1,8 @@
 import json
+import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support.fake_server import results, row
 
@@ -129,9 +130,15 @@ def test_any_name_survives(name):
 
 
 @given(st.text("[]{}:,\"'\\ \ntask1.u"))
+@example("[")
+@example("[1]")
+@example("task [] 1")
+@example("task\n[]")
 def test_no_text_crashes_the_parser(text):
+    """These letters cannot spell a result, and only an empty list on a line of its own says that there is none."""
     reading = read_reply(text)
-    assert reading.rows or reading.problem or "[" in text
+    assert not reading.rows
+    assert reading.problem or re.search(r"^[\s.]*\[[\s,]*\][\s.]*$", text, re.MULTILINE)
 
 
 def test_the_schema_is_strict_and_plain():
