@@ -58,6 +58,17 @@ def test_records_hold_a_system_each_with_its_settings_as_notes(field):
     assert "another paper gives another number" in records[3]["GSM8K Accuracy notes"]
 
 
+def test_a_score_is_shown_as_its_paper_prints_it(tmp_path):
+    papers = {
+        "a": ("A", table("Model & Toy", "Old & 81.50", "Mid & 82", "New & 83.0")),
+        "b": ("B", table("Model & Toy", "Other & 0.840")),
+    }
+    run, printed = labelled_run(tmp_path, papers), ["0.840", "83.0", "82", "81.50"]
+    assert re.findall(r"\d[\d.]*", command("table", run.path, "--dataset", "Toy").stdout) == printed
+    assert [record["Toy Accuracy"] for record in sotakit.table(run, dataset="Toy", as_printed=True)] == printed
+    assert [record["Toy Accuracy"] for record in sotakit.table(run, dataset="Toy")] == [84, 83, 82, 81.5]
+
+
 def test_markdown_has_the_best_in_bold_and_never_a_doubtful_number(field, tmp_path):
     sotakit.table(field, tmp_path / "t.md", dataset=["MMLU", "CoNLL03"])
     text = (tmp_path / "t.md").read_text("utf-8")

@@ -119,8 +119,12 @@ def table(
     aliases: AliasesGiven = None,
     min_confidence: float | None = None,
     reviewed_only: bool = False,
+    as_printed: bool = False,
 ) -> Records[SurveyRow]:
-    """A survey's table of systems by benchmarks, as a record for each system. `out` ends in .tex, .md or .csv."""
+    """A survey's table of systems by benchmarks, as a record for each system. `out` ends in .tex, .md or .csv.
+
+    A record's score is a number on its column's scale, or with `as_printed` the paper's own text.
+    """
     from sotakit.leaderboards.aliases import Aliases
     from sotakit.leaderboards.collection import Leaderboards
     from sotakit.leaderboards.filters import Filters, listed
@@ -143,7 +147,7 @@ def table(
         _write(path, survey_text(made, path), opened, "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8")
     if bib_path:
         _write(bib_path, made.bibliography.bibtex(), opened)
-    return Records.of(SurveyRow, made.records())
+    return Records.of(SurveyRow, made.records(as_printed=as_printed))
 
 
 @checks_keywords

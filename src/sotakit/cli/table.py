@@ -33,7 +33,7 @@ def table(
 
     records = api.table(
         runs, out, dataset=dataset, bib=bib, metric=metric, subset=subset, split=split, setting=setting, system=system,
-        top=top, aliases=aliases, min_confidence=min_confidence, reviewed_only=reviewed_only,
+        top=top, aliases=aliases, min_confidence=min_confidence, reviewed_only=reviewed_only, as_printed=not as_json,
     )  # fmt: skip
     if as_json:
         print_json(records)

@@ -103,13 +103,13 @@ class SurveyTable:
 
 
 def plain_table(records: Sequence[dict[str, Any]]) -> Table:
-    """Of `SurveyTable.records`, for the terminal."""
+    """Of `SurveyTable.records` with scores as printed, for the terminal."""
 
     def cell(record: dict[str, Any], name: str) -> str:
         if record[name] is None:
             return UNKNOWN
         notes = record[f"{name} notes"]
-        return f"{record[name]:,.10g} ({notes})" if notes else f"{record[name]:,.10g}"
+        return f"{record[name]} ({notes})" if notes else str(record[name])
 
     names = [name for name in records[0] if f"{name} notes" in records[0]]
     rows = [[record["system"], *(cell(record, name) for name in names)] for record in records]
