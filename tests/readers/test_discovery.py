@@ -62,6 +62,38 @@ def test_the_papers_of_a_folder_and_the_files_left_unread(tmp_path, caplog, file
         assert not caplog.text
 
 
+@pytest.mark.parametrize(
+    ("files", "ids"),
+    [
+        ({"a/main.tex": WHOLE, "b/main.tex": WHOLE, "b/main.pdf": ""}, "a b"),
+        ({"a/main.tex": WHOLE, "b/main.tex": WHOLE, "c/draft.tex": WHOLE, "d.tex": WHOLE}, "a b c d"),
+        ({"a/paper.pdf": "", "b/paper.md": MARKDOWN, "org/x/README.md": CARD}, "a b x"),
+        ({"a/src/main.tex": WHOLE, "b/src/main.tex": WHOLE, "c/1/p.tex": WHOLE, "c/1/annotations.txt": ""}, "a b 1"),
+        ({"a/main.tex": WHOLE, "b/main.tex": WHOLE, "many/c.pdf": "", "many/d.pdf": ""}, "a b c d"),
+    ],
+)
+def test_folders_whose_papers_share_a_name_have_the_ids_that_they_have_under_their_parent(tmp_path, files, ids):
+    parent = write(tmp_path, files)
+    assert [paper.id for paper in discover(sorted(parent.iterdir()))] == ids.split()
+    assert {paper.id for paper in discover([parent])} == set(ids.split())
+
+
+def test_folders_whose_papers_differ_in_name_keep_their_files_ids(tmp_path):
+    write(tmp_path, {"a/main.tex": WHOLE, "b/draft.tex": WHOLE})
+    assert [paper.id for paper in discover([tmp_path / "a", tmp_path / "b"])] == ["main", "draft"]
+
+
+def test_a_paper_that_is_named_after_its_folder_is_still_read_once(tmp_path):
+    write(tmp_path, {"a/main.tex": WHOLE, "b/main.tex": WHOLE})
+    assert [paper.id for paper in discover(tmp_path / name for name in ("a", "b", "a/main.tex"))] == ["a", "b"]
+
+
+def test_folders_of_one_name_are_still_an_error(tmp_path):
+    write(tmp_path, {"x/a/main.tex": WHOLE, "y/a/main.tex": WHOLE})
+    with pytest.raises(SotakitError, match="both have the id 'a'"):
+        discover([tmp_path / "x/a", tmp_path / "y/a"])
+
+
 def test_a_card_given_by_name_has_its_folders_name(tmp_path):
     cards = ["toy-7b/README.md", "models--org--toy/snapshots/0a1b/README.md"]
     write(tmp_path, dict.fromkeys(cards, CARD))

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from sotakit.errors import SotakitError
@@ -12,10 +13,10 @@ from sotakit.readers import limits
 from sotakit.readers.arxiv import ids
 from sotakit.readers.converted import Standing
 from sotakit.readers.detect import HEAD_BYTES
-from sotakit.readers.folders import Found, Search
+from sotakit.readers.folders import Found, Search, takes_name_of
 from sotakit.readers.inputs import ARXIV_URL, ArxivPaper, PaperInput
 from sotakit.readers.main_file import looks_like_a_paper
-from sotakit.readers.naming import has_paper_ending, id_of_file
+from sotakit.readers.naming import has_paper_ending, id_of_file, id_of_folder
 from sotakit.readers.registry import format_names
 from sotakit.urls import checked_url
 
@@ -91,8 +92,34 @@ def _inputs_of(found: list[Found | str], grobid: str | None, arxiv_url: str | No
     return list(papers.values())
 
 
+def _share_an_id(found: list[Found | str]) -> bool:
+    first: dict[str, Path] = {}
+    return any(
+        first.setdefault(paper.id, paper.path) != paper.path and first[paper.id].resolve() != paper.path.resolve()
+        for paper in found
+        if isinstance(paper, Found)
+    )
+
+
+def _folder_ids(by_input: dict[Path, list[Found] | list[str]]) -> dict[Path, str]:
+    """By its resolved path, the id that the only paper of a given folder has as a subfolder's."""
+    return {
+        paper.path.resolve(): id_of_folder(path)
+        for path, papers in by_input.items()
+        if len(papers) == 1 and isinstance(paper := papers[0], Found) and path.is_dir() and takes_name_of(path, paper)
+    }
+
+
 def _find(paths: list[Path], search: Search) -> list[Found | str]:
-    found: list[Found | str] = [item for path in paths for item in _papers_at(path, search)]
+    by_input = {path: _papers_at(path, search) for path in paths}
+    found: list[Found | str] = [item for items in by_input.values() for item in items]
+    # `papers/*` may give many a main.tex. Ids that already differ stay, since runs and reviews are stored under them.
+    if _share_an_id(found):
+        renamed = _folder_ids(by_input)
+        found = [
+            replace(item, id=renamed.get(item.path.resolve(), item.id)) if isinstance(item, Found) else item
+            for item in found
+        ]
     if not found:
         raise SotakitError(
             f"{', '.join(map(str, paths)) or 'the input'}: no papers found. "

@@ -89,6 +89,13 @@ def _has_gold(paper: Found) -> bool:
     return any((paper.path if paper.path.is_dir() else paper.path.parent).glob("annotations.*"))
 
 
+def takes_name_of(folder: Path, paper: Found) -> bool:
+    """Whether a folder's one paper may be named after it. Gold, a model card and MinerU's output keep their own ids."""
+    if _has_gold(paper):
+        return False
+    return paper.standing == Standing.ORIGINAL or not (MINERU_FOLDER.fullmatch(folder.name) or is_card(paper.path.name))
+
+
 def _gathers_papers(folder: Path, listing: _Listing) -> bool:
     if not listing.latex:
         return len({id_from_name(file.name) for file in listing.files}) > 1
@@ -169,9 +176,7 @@ class Search:
             return [self._whole_folder(folder, listing)]
         inner = self._one_form_each(self._in_collection(folder, listing, ancestors))
         leads = _surest(inner)
-        if len(leads) != 1 or _has_gold(lead := leads[0]):
-            return inner
-        if lead.standing != Standing.ORIGINAL and (MINERU_FOLDER.fullmatch(folder.name) or is_card(lead.path.name)):
+        if len(leads) != 1 or not takes_name_of(folder, lead := leads[0]):
             return inner
         return [replace(paper, id=folder.name) if paper is lead else paper for paper in inner]
 
