@@ -15,7 +15,7 @@ from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.served_model import ServedModel
 from sotakit.extractors.prompted.tables.prompt_builder import TablesPromptBuilder, worth_asking
 from sotakit.llm.options import LLMOptions
-from sotakit.runs.table_prompting import certainty
+from sotakit.runs.certainty import certainty
 from sotakit.scoring.table_scorer import score_tables
 from sotakit.tables.gold import result_tables
 

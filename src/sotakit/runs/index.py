@@ -4,13 +4,14 @@ import gzip
 import json
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from sotakit.errors import SotakitError
+from sotakit.runs.certainty import shown_certainty
 from sotakit.runs.corrections import ExtractedPaper
 from sotakit.runs.reviews import file_state
 from sotakit.runs.store import RESULTS, answer_in, paper_file, read_info, stored_paper
@@ -38,17 +39,13 @@ class Outline(NamedTuple):
     stamp: tuple[int, int] | None = None  # differs once the answer does
 
 
-def certainty_of(probabilities: Collection[float]) -> float | None:
-    return round(sum(probabilities) / len(probabilities), 2) if probabilities else None
-
-
 def _outline(line: bytes, offset: int) -> tuple[str, Outline]:
     """The results are most of a line, and are cut out. In a string a quotation mark is escaped, so these are keys."""
     start, stop = line.find(b'"results": ['), line.rfind(b'"source": {')
     rest = line[:start] + line[stop:] if 0 < start < stop else line
     record = json.loads(rest)
     tables = tuple(
-        TableOutline(table["key"], table["kind"], certainty_of([entry[-1] for entry in table["probabilities"]]))
+        TableOutline(table["key"], table["kind"], shown_certainty([entry[-1] for entry in table["probabilities"]]))
         for table in record.get("tables", ())
     )
     sha256 = record["source"]["sha256"] if record["status"] in ("results", "unanswerable") else None

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from sotakit.extractors.assembly import assemble
@@ -17,6 +16,7 @@ from sotakit.llm.client import Client
 from sotakit.paper import Answer, Paper, Result
 from sotakit.paper.result_table import ResultTable
 from sotakit.readers import PaperInput
+from sotakit.runs.certainty import certainty
 from sotakit.runs.runner import read_into
 from sotakit.tables.renaming import with_users_names
 
@@ -35,11 +35,6 @@ class PreparedTables:
     plan: TablesPlan | None
     weighed: list[Result]
     warnings: list[str]
-
-
-def certainty(table: ResultTable) -> float:
-    """The embedded labeller rates scores, so a table in which it finds none counts as a toss-up."""
-    return fmean(table.probabilities.values()) if table.probabilities else 0.5
 
 
 def divided(config: PromptConfig, paper: Paper, warnings: list[str]) -> tuple[list[int], list[ResultTable]]:

@@ -10,9 +10,9 @@ from sotakit.listing.tagged_names import LABELS
 from sotakit.paper import Cell, Paper, Result, Span, find_numbers
 from sotakit.paper.grid import plain_name
 from sotakit.paper.result_table import numbers_of
+from sotakit.runs.certainty import shown_certainty
 from sotakit.runs.corrections import ExtractedPaper
 from sotakit.runs.decisions import NAMES, Decision
-from sotakit.runs.index import certainty_of
 
 Pieces = list[list[str]]  # each its text, and its label if it has one
 _FIELD_OF = {label: field for field, label in LABELS.items()}
@@ -63,7 +63,7 @@ def _table(extracted: ExtractedPaper, index: int, shown: set[str], crops: list[d
         "rules": table.rules,
         "kind": labelled.kind,
         "labels": [label.to_dict() for label in labelled.labels],
-        "certainty": certainty_of(labelled.probabilities.values()),
+        "certainty": shown_certainty(labelled.probabilities.values()),
         "shown": any(result.id in shown for result in stored.values()),
         "cells": list(map(_cell, table.cells)),
         "numbers": numbers,
