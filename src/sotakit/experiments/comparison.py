@@ -204,7 +204,7 @@ def compare(
         for place, system in enumerate(systems)
     ]
     _add_titles(runs, systems)
-    notes = ["One paper tells nothing of others, so every interval spans the whole scale."] * (len(papers) == 1)
+    notes = ["One paper tells nothing of others, so every interval spans the whole scale."] if len(papers) == 1 else []
     about: Record = {"papers": len(papers), "gold_papers": len(gold.papers)}
     about |= {f"{name}_papers": len(rows) for name, rows in splits.items()}
     about["gold"] = "tables" if statistics.of_tables else "tuples"

@@ -114,7 +114,7 @@ class Run:
 
     @property
     def is_bold(self) -> bool:
-        return sum(len(word.text) * word.is_bold for word in self.words) > 0.8 * len(self.text.replace(" ", ""))
+        return sum(len(word.text) for word in self.words if word.is_bold) > 0.8 * len(self.text.replace(" ", ""))
 
     def overlap(self, x0: float, x1: float) -> float:
         return min(self.x1, x1) - max(self.x0, x0)
