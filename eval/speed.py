@@ -1,6 +1,10 @@
-"""Reading speed beside pandoc, and the speed and memory of whole extractions. Needs pandoc and an idle machine."""
+"""Reading speed beside pandoc, and the speed and memory of whole extractions.
+
+Reading is compared by CPU time. The rest is timed by the clock, and needs an idle machine.
+"""
 
 import random
+import resource
 import shutil
 import statistics
 import subprocess
@@ -19,20 +23,26 @@ SAMPLE = 100
 PANDOC_TIMEOUT = 20
 
 
+def children_seconds() -> float:
+    """The CPU time of all child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def reading_rates(papers: list[PaperInput], pandoc: str) -> tuple[float, float, int]:
-    """Papers a second for sotakit and for pandoc, over the papers that both read."""
+    """Papers a CPU second for sotakit and for pandoc, over the papers that both read."""
     ours = theirs = 0.0
     count = 0
     for paper in papers:
+        line = [pandoc, "--sandbox", "--from=latex", "--to=json", str(paper.path), "+RTS", "-M2G", "-RTS"]
+        started, children_before = time.process_time(), children_seconds()
         try:
-            started = time.perf_counter()
             read_paper(paper)
-            between = time.perf_counter()
-            line = [pandoc, "--sandbox", "--from=latex", "--to=json", str(paper.path), "+RTS", "-M2G", "-RTS"]
+            reading = time.process_time() - started
             subprocess.run(line, capture_output=True, timeout=PANDOC_TIMEOUT, check=True)
         except (UnreadablePaper, subprocess.SubprocessError):
             continue
-        ours, theirs, count = ours + between - started, theirs + time.perf_counter() - between, count + 1
+        ours, theirs, count = ours + reading, theirs + children_seconds() - children_before, count + 1
     return count / ours, count / theirs, count
 
 
@@ -63,9 +73,25 @@ def start_seconds(*arguments: str) -> float:
     return statistics.median(once() for _ in range(9))
 
 
+def command_rows(folder: Path, count: int, singles: list[PaperInput]) -> list[list[str]]:
+    seconds, megabytes = timed_extract(folder, 2)
+    cold = [timed_extract(paper.path, 1)[0] for paper in singles]
+    return [
+        [f"`extract` of {count} papers, two processes", f"{count / seconds:.1f} papers/s"],
+        ["the largest process in that run", f"{megabytes:.0f} MB"],
+        [
+            "one paper from a cold start",
+            f"median {statistics.median(cold):.2f} s, slowest of {len(cold)} {max(cold):.2f} s",
+        ],
+        ["`--help`", f"{start_seconds('-m', 'sotakit', '--help'):.2f} s"],
+        ["importing typer alone", f"{start_seconds('-c', 'import typer'):.2f} s"],
+    ]
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--pandoc", default="pandoc", help="the pandoc program")
+    parser.add_argument("--reading-only", action="store_true", help="only compare reading with pandoc")
     options = parser.parse_args()
     if not shutil.which(options.pandoc):
         parser.error("pandoc was not found; install it, or give its path with --pandoc")
@@ -73,19 +99,14 @@ def main() -> None:
     papers = discover([folder])
     sample = random.Random(0).sample(papers, SAMPLE)
     ours, theirs, count = reading_rates(sample, options.pandoc)
-    seconds, megabytes = timed_extract(folder, 2)
-    cold = [timed_extract(paper.path, 1)[0] for paper in sample[:9]]
     rows = [
         [
-            f"LaTeX reading, one core, {count} papers",
+            f"LaTeX reading, by CPU time, {count} papers",
             f"{ours:.0f} papers/s; pandoc {theirs:.1f}; {ours / theirs:.1f} times",
-        ],
-        [f"`extract` of {len(papers)} papers, two processes", f"{len(papers) / seconds:.1f} papers/s"],
-        ["the largest process in that run", f"{megabytes:.0f} MB"],
-        ["one paper from a cold start", f"median {statistics.median(cold):.2f} s, slowest of 9 {max(cold):.2f} s"],
-        ["`--help`", f"{start_seconds('-m', 'sotakit', '--help'):.2f} s"],
-        ["importing typer alone", f"{start_seconds('-c', 'import typer'):.2f} s"],
+        ]
     ]
+    if not options.reading_only:
+        rows += command_rows(folder, len(papers), sample[:9])
     print_table(["", "measured"], rows)
 
 
