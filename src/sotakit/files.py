@@ -28,13 +28,20 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("sotakit.cp1252", _as_windows_1252)
 
 
-def decode(data: bytes) -> str:
-    """The text of a user's file in UTF-8, UTF-16, UTF-32 or Windows-1252 (Latin-1), with `\\n` line ends."""
+def _encoding(data: bytes) -> str:
+    """UTF-16 and UTF-32 have a byte order mark, or a zero byte in each space. Only such files are worth detecting."""
+    if b"\0" not in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-8"
     import chardet
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8", max_bytes=4096)
-    text = data.decode(found["encoding"] or "utf-8", "sotakit.cp1252")
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """The text of a user's file in UTF-8, UTF-16, UTF-32 or Windows-1252 (Latin-1), with `\\n` line ends."""
+    text = data.decode(_encoding(data), "sotakit.cp1252").replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def clean(text: str) -> str:

@@ -54,6 +54,13 @@ def test_includes_never_leave_the_folder(tmp_path):
         assert len(paper.warnings) == 4
 
 
+def test_includes_do_not_follow_a_linked_folder_out_of_the_source(tmp_path):
+    write(tmp_path / "outside", {"part.tex": "private"})
+    folder = write(tmp_path / "paper", {"main.tex": document(r"Text \input{link/part}")})
+    (folder / "link").symlink_to(tmp_path / "outside")
+    assert read_paper(PaperInput("p", folder)).text == "Text\n\n"
+
+
 def test_the_paper_is_preferred_to_its_supplement(tmp_path):
     files = {"main.tex": document(r"Paper \input{x}"), "x.tex": "text.", "supp.tex": document("More words than it.")}
     paper = sotakit.read(write(tmp_path, files))

@@ -54,7 +54,7 @@ def choose_main(source: Source) -> tuple[str, list[str]]:
         return latex[0], []
     outlines = {name: source.outline(name) for name in latex}
     whole = [name for name in latex if is_whole_document(outlines[name])]
-    pulled = {name: source.pulled_in_by(name, outlines[name]) for name in (whole or latex)[:200]}
+    pulled = {name: source.pulled_in_by(name, outlines[name], outlines) for name in (whole or latex)[:200]}
     roots = [name for name in pulled if not any(name in parts for parts in pulled.values())] or list(pulled)
 
     def rank(name: str) -> float:

@@ -3,8 +3,9 @@
 import os
 import posixpath
 import re
+import stat
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from sotakit.errors import UnreadablePaper
@@ -72,7 +73,8 @@ class Source(ABC):
         """A file without its comments, for telling what it is. An oversized one is judged by its start."""
         return strip_comments(decode(self.data(name, limits.TEXT_BYTES)))
 
-    def pulled_in_by(self, main: str, outline: str) -> set[str]:
+    def pulled_in_by(self, main: str, outline: str, others: Mapping[str, str] | None = None) -> set[str]:
+        """`others` holds the outlines of files that are already read."""
         self.main_folder = posixpath.dirname(main)
         found = {main}
         waiting = [(main, outline)]
@@ -82,7 +84,7 @@ class Source(ABC):
                 path = self.locate(posixpath.join(match["folder"] or "", match["name"] or match["bare"]), beside)
                 if path and path not in found:
                     found.add(path)
-                    waiting.append((path, self.outline(path)))
+                    waiting.append((path, others[path] if others and path in others else self.outline(path)))
         return found - {main}
 
 
@@ -108,12 +110,13 @@ class FolderSource(Source):
         super().__init__()
         self.root = root.resolve()
         self.given = given
+        self._is_inside = {str(self.root): True}  # by folder; a link may lead out of the source
 
     def _walk(self) -> Iterator[str]:
         for folder, subfolders, files in os.walk(self.root):
             subfolders[:] = sorted(name for name in subfolders if not is_litter(name))
-            for name in sorted(files):
-                yield (Path(folder) / name).relative_to(self.root).as_posix()
+            inner = Path(folder).relative_to(self.root)
+            yield from ((inner / name).as_posix() for name in sorted(files))
 
     def names(self) -> list[str]:
         names: list[str] = []
@@ -124,14 +127,21 @@ class FolderSource(Source):
         return [name for name in names if self.size(name) is not None]
 
     def size(self, name: str) -> int | None:
-        if not os.path.lexists(os.path.join(self.root, name)):  # true of most packages, and quick to tell
-            return None
+        path = os.path.join(self.root, name)  # pathlib takes longer than the system calls
         try:
-            path = (self.root / name).resolve()
-            allowed = name == self.given or path.is_relative_to(self.root)
-            return path.stat().st_size if allowed and path.is_file() else None
-        except (OSError, RuntimeError):
+            status = os.lstat(path)
+            if stat.S_ISREG(status.st_mode) and self._has_folder(os.path.dirname(path)):
+                return status.st_size
+            target = Path(path).resolve()
+            allowed = name == self.given or target.is_relative_to(self.root)
+            return target.stat().st_size if allowed and target.is_file() else None
+        except (OSError, RuntimeError, ValueError):
             return None
+
+    def _has_folder(self, folder: str) -> bool:
+        if folder not in self._is_inside:
+            self._is_inside[folder] = Path(folder).resolve().is_relative_to(self.root)
+        return self._is_inside[folder]
 
     def data(self, name: str, limit: int = -1) -> bytes:
         with (self.root / name).open("rb") as file:
