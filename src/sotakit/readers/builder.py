@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from sotakit.errors import UnreadablePaper
 from sotakit.files import clean
-from sotakit.paper import Paper, Reference, Section, Span, Table
+from sotakit.paper import Cell, Paper, Reference, Section, Span, Table
 from sotakit.paper.document import Box
 from sotakit.paper.numbers import join_digit_groups
 from sotakit.readers.citations import link_citations
@@ -21,7 +21,9 @@ _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,20}m")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ue000-\ue01f]")
 _WIDE_OR_BOLD_DIGITS = re.compile("[０-９𝟎-𝟿](?:[．，]?[０-９𝟎-𝟿])*")
 _STRUCK_OUT = re.compile(".[\u0335\u0336]")
+_TO_BE_MENDED = re.compile(f"[\u0335\u0336]|{_NOT_TEXT.pattern}|{_WIDE_OR_BOLD_DIGITS.pattern}")
 _ASCII_CONTROLS = bytes(code for code in range(128) if _NOT_TEXT.match(chr(code)))
+_ASCII = bytes(range(128))
 _ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f]{1,500}")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -33,11 +35,12 @@ def printable(text: str) -> str:
     Digits get their plain form, and characters with a stroke through them are left out.
     """
     text = _TERMINAL_COLOUR.sub("", text) if "\x1b" in text else text
-    if text.isascii():  # many times faster than the pattern, on a whole source
-        return text.encode().translate(None, _ASCII_CONTROLS).decode()
-    if "\u0335" in text or "\u0336" in text:
-        text = _STRUCK_OUT.sub("", text)
-    return _WIDE_OR_BOLD_DIGITS.sub(lambda digits: unicodedata.normalize("NFKC", digits[0]), _NOT_TEXT.sub("", text))
+    encoded = text.encode(errors="surrogatepass")  # bytes are sifted many times faster than a pattern searches
+    beyond_ascii = encoded.translate(None, _ASCII).decode(errors="surrogatepass")
+    if not _TO_BE_MENDED.search(beyond_ascii):
+        return encoded.translate(None, _ASCII_CONTROLS).decode(errors="surrogatepass")
+    text = _NOT_TEXT.sub("", _STRUCK_OUT.sub("", text))
+    return _WIDE_OR_BOLD_DIGITS.sub(lambda digits: unicodedata.normalize("NFKC", digits[0]), text)
 
 
 def citation_mark(key: str, shown: str = "") -> str:
@@ -127,7 +130,8 @@ class _Layout:
         first = len(self.parts)
         pieces = MARK.split(text)
         for index in range(0, len(pieces), 4):
-            self.raw(pieces[index].replace(_OPEN, "").replace(_MIDDLE, "").replace(_CLOSE, ""))
+            if piece := pieces[index]:
+                self.raw(piece.replace(_OPEN, "").replace(_MIDDLE, "").replace(_CLOSE, ""))
             if index + 1 < len(pieces):
                 self._mark(*pieces[index + 1 : index + 4])
         return "".join(self.parts[first:])
@@ -158,16 +162,23 @@ class _Layout:
             if cell.row != row:
                 self.raw("\n" if self.length > table.start else "")
                 row, col = cell.row, 0
-            self.raw(" | " * (cell.col - col))
-            col = cell.col
-            first_span = len(self.spans)
-            cell.start = self.length
-            cell.text = self.write(cell.text)
+            gap, col = " | " * (cell.col - col), cell.col
+            cell.start = self.length + len(gap)
+            if cell.text.isascii():  # as most are: it holds no mark, and nothing to normalise
+                cell.text = " ".join(cell.text.split())
+                self.raw(gap + cell.text)
+            else:
+                self.raw(gap)
+                self._write_cell(cell)
             cell.end = self.length
-            if len(self.spans) > first_span:
-                cell.citations = [s.target or s.text for s in self.spans[first_span:] if s.label == "citation"]
         table.end = self.length
         self.raw("\n\n")
+
+    def _write_cell(self, cell: Cell) -> None:
+        first_span = len(self.spans)
+        cell.text = self.write(cell.text)
+        if len(self.spans) > first_span:
+            cell.citations = [s.target or s.text for s in self.spans[first_span:] if s.label == "citation"]
 
 
 def build(draft: Draft, paper_id: str) -> Paper:

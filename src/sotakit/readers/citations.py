@@ -9,7 +9,10 @@ from sotakit.paper import Paper, Reference, Span
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]{1,200}[^\s\"<>.,;)\]]")
 _ARXIV = re.compile(r"(?i:arxiv|corr|abs/)\D{0,30}?(\d{2}[01]\d\.\d{4,5})(?!\d)|\b([a-z-]{2,9}(?:\.[A-Z]{2})?/\d{7})\b")
-_NOT_A_DATE = re.compile(rf"https?://\S+|{_DOI.pattern}|\d+ ?[-–]+ ?\d+|\d{{4}}\.\d{{4,5}}|(?i:accessed|retrieved).*")
+_ARXIV_DIGITS = re.compile(r"[./]\d{4}")  # far quicker to look for than the whole id
+_NOT_A_DATE = re.compile(
+    rf"(?=[\dhaArR])(?:https?://\S+|{_DOI.pattern}|\d+ ?[-–]+ ?\d+|\d{{4}}\.\d{{4,5}}|(?i:accessed|retrieved).*)"
+)
 _YEAR = r"(?<![\d.:])((?:1[89]|20)\d\d)([a-z]?)(?!\d)"
 _YEARS = (re.compile(rf"\({_YEAR}\)|\. {_YEAR}\."), re.compile(rf".*{_YEAR}"))
 _LABEL = re.compile(r"\[([^\[\]]{1,20})\]|(\d{1,3})[.)]? ")
@@ -32,7 +35,8 @@ def _dated(text: str) -> tuple[int, str] | None:
 def describe(reference: Reference) -> None:
     """Only what is printed."""
     text, dated = reference.text, _dated(reference.text)
-    doi, arxiv = _DOI.search(text), _ARXIV.search(text)
+    doi = _DOI.search(text) if "10." in text else None
+    arxiv = _ARXIV.search(text) if _ARXIV_DIGITS.search(text) else None
     reference.year = reference.year or (dated[0] if dated else None)
     reference.doi = reference.doi or (doi[0] if doi else None)
     reference.arxiv = reference.arxiv or (arxiv[1] or arxiv[2] if arxiv else None)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from sotakit.paper import Cell, Table
 from sotakit.paper.numbers import Number, cell_values
@@ -51,26 +52,35 @@ def _settings(values: list[Cell]) -> list[tuple[int, str]]:
     return [(cell.col, cell.text) for cell in values]
 
 
+def _value_columns(values: list[list[Cell]], words: list[list[Cell]]) -> set[int]:
+    """The columns in which at least a third of what is written are numbers."""
+    numeric, worded = (Counter([cell.col for row in rows for cell in row]) for rows in (values, words))
+    return {col for col, count in numeric.items() if 2 * count >= worded[col]}
+
+
 def mark_headers(table: Table) -> None:
     """Marks the leading header rows, and those that start a further block of the same grid."""
-    rows = [list(cells) for _, cells in groupby(table.cells, key=lambda cell: cell.row)]
-    values = [[cell for cell in row if cell_values(cell.text)] for row in rows]
-    counts = Counter(cell.col for row in values for cell in row)
-    wordy = Counter(c.col for c in table.cells if c.text[:1].isdigit() or not _PLACEHOLDER.fullmatch(c.text))
-    value_columns = {col for col, count in counts.items() if count * 3 >= wordy[col]}
+    rows = [list(cells) for _, cells in groupby(table.cells, key=attrgetter("row"))]
+    values: list[list[Cell]] = [[] for _ in rows]
+    words: list[list[Cell]] = [[] for _ in rows]
+    for row, numeric, worded in zip(rows, values, words, strict=True):
+        for cell in row:
+            if cell_values(cell.text):
+                numeric.append(cell)
+            elif not _PLACEHOLDER.fullmatch(cell.text):
+                worded.append(cell)
+    value_columns = _value_columns(values, words)
     if not value_columns:
         for cell in rows[0] if len(rows) > 1 else ():
             cell.header = True
         return
     first_rule = next((row for row in table.rules if row > rows[0][0].row), 0)
-    width = max(cell.col + cell.colspan for cell in table.cells)
+    width = max([cell.col + cell.colspan for cell in table.cells])
     in_body = False
     setting_rows: list[list[tuple[int, str]]] = []
-    for index, (row, numeric) in enumerate(zip(rows, values, strict=True)):
-        measured = {cell.col for cell in numeric}
-        others = (c for c in row if c.col not in measured and not _PLACEHOLDER.fullmatch(c.text))
-        worded = [c for c in others if not value_columns.isdisjoint(range(c.col, c.col + c.colspan))]
-        numeric = [cell for cell in numeric if cell.col in value_columns]
+    for index, row in enumerate(rows):
+        numeric = [cell for cell in values[index] if cell.col in value_columns]
+        worded = [c for c in words[index] if not value_columns.isdisjoint(range(c.col, c.col + c.colspan))]
         is_group_title = len(row) == 1 and (row[0].colspan >= width - 1 > 1 or row[0].col == 0)
         above = rows[index - 1] if index else []
         below = values[index + 1 : index + 4]
@@ -79,10 +89,8 @@ def mark_headers(table: Table) -> None:
         if below and (is_repeated or (may_name_columns and _is_scale(numeric, above, below))):
             is_header = True
         elif in_body:
-            more_follows = any(below)
-            is_header = (
-                more_follows and not is_group_title and len(worded) > max(len(value_columns) > 2, 3 * len(numeric))
-            )
+            fewest = max(3 * len(numeric), 1 if len(value_columns) > 2 else 0)
+            is_header = len(worded) > fewest and not is_group_title and any(below)
         elif not numeric:
             below_rule = 0 < first_rule <= row[0].row
             is_header = index == 0 or (not is_group_title and (bool(worded) or not below_rule))

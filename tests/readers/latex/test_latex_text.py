@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import unicodedata
 
 import pytest
@@ -27,6 +28,8 @@ def test_title_abstract_and_section_tree(latex):
     ("preamble", "body", "text"),
     [
         ("", "We get 9\\% % not 99.9\nmore", "We get 9% more"),
+        ("", "one\\\\% 99.9\ntwo\\\\\\% three", "one two % three"),
+        ("", "% \\begin{comment}\nkept \\verb|%| % \\url{a}\nmore \\\\url{b}", "kept % more urlb"),
         ("", r"Score $92.9 \pm 0.3$ at $\alpha=10^{-3}$, AP$_{50}$", "Score 92.9 ± 0.3 at α=10^-3, AP50"),
         ("", r"kept \iffalse gone \ifx a b\fi gone\else shown\fi", "kept shown"),
         (r"\newif\ifdraft \draftfalse", r"\ifdraft 99.9\else final\fi", "final"),
@@ -136,3 +139,14 @@ PIECES = [
 def test_any_damage_is_read_with_true_offsets_or_refused(pieces):
     with contextlib.suppress(UnreadablePaper):
         assert_offsets_hold(build(read_latex("Some text. " + "".join(pieces), "main.tex", PackedSource({})), "id"))
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_the_garbage_collector_is_left_as_it_was_found(collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        with pytest.raises(UnreadablePaper, match="cut off"):
+            read_latex(r"\begin{document} Text", "main.tex", PackedSource({}))
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()

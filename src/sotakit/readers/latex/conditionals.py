@@ -154,10 +154,12 @@ class Conditionals:
                 continue
             if is_conditional(node) and node not in self.macros:
                 takes_groups = index > 0 and isinstance(stack[index - 1], Group) and node not in self.flags
-                depth += not takes_groups and stack[index + 1 : index + 2] != ["\\newif"]
+                if not takes_groups and stack[index + 1 : index + 2] != ["\\newif"]:
+                    depth += 1
             elif depth == 0 and (node == "\\fi" or (node == "\\else" and stop_at_else)):
                 del stack[index:]
                 return
             elif node == "\\fi":
                 depth -= 1
-        self.failed_scans += len(stack) > 200
+        if len(stack) > 200:
+            self.failed_scans += 1

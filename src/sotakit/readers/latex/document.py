@@ -2,9 +2,9 @@
 
 from sotakit.paper import Reference, Table
 from sotakit.readers import byline
-from sotakit.readers.builder import MARK, Draft, Heading
+from sotakit.readers.builder import MARK, Heading
 from sotakit.readers.latex import front_matter, vocabulary
-from sotakit.readers.latex.float_writer import FLOAT_HANDLERS, FloatWriter, holds_grid
+from sotakit.readers.latex.float_writer import FloatWriter, holds_grid
 from sotakit.readers.latex.inline import body_of, text_of
 from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tabular import labels_in
@@ -15,10 +15,6 @@ _COUNTED_HEADINGS = ("\\chapter", "\\section", "\\subsection", "\\subsubsection"
 
 
 class DocumentWriter(FloatWriter):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__(draft)
-        self.handlers = _BLOCK_HANDLERS
-
     def read(self, nodes: list[Node]) -> None:
         self.write(nodes)
         self.finish_text()
@@ -160,7 +156,7 @@ class DocumentWriter(FloatWriter):
                     break
 
 
-_BLOCK_HANDLERS = FLOAT_HANDLERS | {
+DocumentWriter.handlers = FloatWriter.handlers | {
     **dict.fromkeys(vocabulary.HEADINGS, DocumentWriter.heading),
     **dict.fromkeys(vocabulary.TITLES, DocumentWriter.title),
     **dict.fromkeys(vocabulary.FOOTNOTES, DocumentWriter.footnote),

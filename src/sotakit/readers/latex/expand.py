@@ -144,7 +144,8 @@ class Expander:
     def _environment(self, command: str, stream: Stream, output: Output) -> None:
         name = source_text(stream.group())
         if name in self.environments:
-            self._call(name, self.environments[name][command == "\\end"], stream)
+            opening, closing = self.environments[name]
+            self._call(name, closing if command == "\\end" else opening, stream)
         elif name == "document":
             self._document(command, stream, output)
         elif command == "\\end":
@@ -190,7 +191,9 @@ class Expander:
         if name in self.styles or len(self.styles) >= limits.STYLE_FILES:
             return
         self.styles.add(name)
-        stream = Stream(parse(self._text_of(name) or ""))
+        if not (text := self._text_of(name)):
+            return
+        stream = Stream(parse(text))
         outer, self.in_style = self.in_style, True
         while stream.stack:
             node = stream.stack.pop()

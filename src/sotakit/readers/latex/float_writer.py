@@ -48,16 +48,19 @@ class FloatWriter(Inline):
         self.column_types: ColumnTypes = {}
 
     def flush(self, _: str = "", stream: Stream | None = None) -> None:
-        if all(map(str.isspace, self.parts)):
+        paragraphs = []
+        if self.parts:
+            if not all(map(str.isspace, self.parts)) and (text := typeset(self.parts).strip()):
+                paragraphs.append(text)
             self.parts = []
-        if self.parts or self.footnotes:
-            paragraphs = list(filter(None, (typeset(self.parts).strip(), *self.footnotes)))
-            self.parts, self.footnotes = [], []
-            if self.float:
-                self.float.notes += paragraphs
-            elif paragraphs:
-                self._place_loose()
-                self.draft.blocks += paragraphs
+        if self.footnotes:
+            paragraphs += filter(None, self.footnotes)
+            self.footnotes = []
+        if paragraphs and self.float:
+            self.float.notes += paragraphs
+        elif paragraphs:
+            self._place_loose()
+            self.draft.blocks += paragraphs
 
     def finish_text(self) -> None:
         self.flush()
@@ -125,7 +128,7 @@ class FloatWriter(Inline):
         self.flush()
         caption = Caption(text_of(nodes), labels_in(nodes), kind == "table", closed=kind in vocabulary.OTHER_FLOATS)
         if is_subcaption:
-            self.subcaptions += not starred
+            self.subcaptions += 0 if starred else 1
             caption.letter = "" if starred else styled(self.subcaptions, "alph")
         elif kind in _COUNTED_KINDS and not starred:
             caption.number = self.counters.step(kind)
@@ -218,7 +221,7 @@ class FloatWriter(Inline):
             self.counters.formats[name.removeprefix("the")] = value
 
 
-FLOAT_HANDLERS = Inline().handlers | {
+FloatWriter.handlers = Inline.handlers | {
     **dict.fromkeys(vocabulary.CAPTIONS, FloatWriter.caption),
     **dict.fromkeys(vocabulary.PICTURES, FloatWriter.picture),
     **dict.fromkeys(COUNTER_COMMANDS, FloatWriter.count),

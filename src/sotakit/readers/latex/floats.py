@@ -116,24 +116,26 @@ def _continue(table: Table, earlier: list[Table]) -> None:
 
 
 def _name_labels(found: Float, draft: Draft) -> None:
-    numbers = [caption.number for caption in found.captions if caption.number]
-    owners = {grid.subcaption: grid.caption.number for grid in found.grids if grid.caption}
-    for caption in found.captions:
+    captions, grids = found.captions, found.grids
+    numbers = [caption.number for caption in captions if caption.number]
+    owners = {grid.subcaption: grid.caption.number for grid in grids if grid.caption}
+    for caption in captions:
         number = caption.number or (owners.get(caption) or "".join(numbers[:1])) + (caption.letter or "")
         for label in caption.labels if number else ():
             draft.label_names.setdefault(label, number)
-    for label in [*found.labels, *(label for grid in found.grids for label in grid.table.labels)] if numbers else ():
+    for label in [*found.labels, *(label for grid in grids for label in grid.table.labels)] if numbers else ():
         draft.label_names.setdefault(label, numbers[0])
 
 
 def place(found: Float, draft: Draft, earlier: list[Table]) -> None:
     """Adds a float's tables, spare captions and notes to the draft. `earlier` gains the tables."""
-    found.pair(is_part=False)
+    if grids := found.grids:
+        found.pair(is_part=False)
     _name_labels(found, draft)
-    tables = [_captioned(grid, found) for grid in found.grids]
+    tables = [_captioned(grid, found) for grid in grids]
     for table in tables:
         _continue(table, earlier)
-        if any(COMPUTED in cell.text for cell in table.cells):
+        if COMPUTED in "".join([cell.text for cell in table.cells]):
             draft.warn(f"{_name(table)} has numbers that LaTeX computes; each is shown as {COMPUTED}")
     draft.blocks += tables
     earlier += tables

@@ -9,10 +9,6 @@ from sotakit.readers.latex.tokens import Environment, Node
 class _AuthorWriter(Inline):
     """Writes an author block with a sign for each new person, new line and raised mark."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.handlers = _HANDLERS
-
     def person(self, _: str, stream: Stream) -> None:
         self.parts.append(PERSON)
 
@@ -33,7 +29,7 @@ class _AuthorWriter(Inline):
         super().environment(environment)
 
 
-_HANDLERS = Inline().handlers | {
+_AuthorWriter.handlers = Inline.handlers | {
     **dict.fromkeys(("\\and", "\\And", "\\AND", "\\name", "\\IEEEauthorblockN", "\\alignauthor"), _AuthorWriter.person),
     **dict.fromkeys(("\\quad", "\\qquad", "\\hspace", "\\hskip", "\\hfill", "\\enspace", "\\;"), _AuthorWriter.gap),
     **dict.fromkeys(("\\\\", "\\newline", "\\par", "\\addr"), _AuthorWriter.line),

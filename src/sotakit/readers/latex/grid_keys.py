@@ -54,7 +54,7 @@ def _picked(selector: str | None, count: int) -> list[int]:
     picked: list[int] = []
     for part in (part.strip() for part in (selector or "-").split(",")[:200]):
         if part in ("odd", "even"):
-            picked += range(part == "even", count, 2)
+            picked += range(1 if part == "even" else 0, count, 2)
         elif part and (bounds := _RANGE.fullmatch(part)):
             first = place(bounds[1], 1)
             picked += range(max(first, 1) - 1, min(place(bounds[3], count) if bounds[2] else first, count))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from sotakit.paper.numbers import LINE_BREAK
 from sotakit.readers.builder import citation_mark, reference_mark, script_text, squeeze
@@ -45,7 +45,7 @@ def typeset(parts: list[str], *, on_white: bool = False) -> str:
         text = _resolved(text, on_white)
     if "--" in text:
         text = text.replace("---", "—").replace("--", "–")
-    if "`" in text or "''" in text:
+    if "`" in text or ("'" in text and "''" in text):  # one character is found much faster than two
         text = text.replace("``", "“").replace("''", "”").replace("`", "‘")
     if not text.isascii():
         for protected, special in RESTORE.items():
@@ -83,11 +83,11 @@ def is_plain(nodes: list[Node]) -> bool:
 class Inline:
     """Collects text in `parts`, and notes whether any of it was bold, marked or shaded."""
 
+    handlers: ClassVar[dict[str, Handler]]  # by command; set below each class, since they are its methods
     bold = marked = shaded = has_white = in_math = in_white = False
 
     def __init__(self) -> None:
         self.parts: list[str] = []
-        self.handlers = _HANDLERS
 
     def write(self, nodes: list[Node]) -> None:
         stream = Stream(nodes)
@@ -99,7 +99,7 @@ class Inline:
                     self.environment(node)
                 elif is_plain(node):
                     self.parts += node  # type: ignore[arg-type]
-                else:
+                elif node:
                     self.write(node)
             elif node[0] not in "\\$&^_~":
                 self.parts.append(node)
@@ -134,8 +134,9 @@ class Inline:
         """The arguments of an unknown command are read as text, unless they are plainly lengths."""
         following = stream.stack[-1]
         if isinstance(following, str):
-            stream.skip_pattern(_ASSIGNED)
-        elif len(following) < 3 and all(isinstance(node, str) for node in following):
+            if "=" in following:
+                stream.skip_pattern(_ASSIGNED)
+        elif 0 < len(following) < 3 and isinstance(following[0], str) and isinstance(following[-1], str):
             text = source_text(following)
             if len(text) > 2 and _LENGTH.fullmatch(text):
                 stream.stack.pop()
@@ -160,8 +161,8 @@ class Inline:
 
     def citation(self, _: str, stream: Stream) -> None:
         stream.arguments("soo")
-        keys = [key.strip() for key in source_text(stream.group()).split(",")]
-        self.parts.append(" " + "".join(citation_mark(key) for key in keys if key))
+        keys = filter(None, map(str.strip, source_text(stream.group()).split(",")))
+        self.parts.append(" " + "".join(map(citation_mark, keys)))
 
     def reference(self, command: str, stream: Stream) -> None:
         stream.skip("*")
@@ -267,10 +268,9 @@ def text_of(nodes: list[Node]) -> str:
 
 def skip_row_spacing(stream: Stream) -> None:
     """Skips the `*` or `[2pt]` after `\\\\`, but not a next row that begins with a bracket."""
-    ahead = stream.stack[:-7:-1]
-    if ahead[:1] == ["*"]:
+    if stream.stack and stream.stack[-1] == "*":
         stream.stack.pop()
-    elif stream.peek() == "[" and "]" in ahead:
+    elif stream.peek() == "[" and "]" in (ahead := stream.stack[:-7:-1]):
         inside = source_text(ahead[ahead.index("[") + 1 : ahead.index("]")]) if "[" in ahead else ""
         if _ROW_SPACING.fullmatch(inside):
             stream.option()
@@ -289,7 +289,7 @@ def body_of(environment: Environment) -> list[Node]:
     return stream.stack[::-1]
 
 
-_HANDLERS: dict[str, Handler] = {
+Inline.handlers = {
     **dict.fromkeys(vocabulary.CITATIONS, Inline.citation),
     **dict.fromkeys(vocabulary.REFERENCES | vocabulary.NAMED_REFERENCES, Inline.reference),
     **dict.fromkeys(vocabulary.FOOTNOTES | {"\\label", "\\caption"}, Inline.dropped),

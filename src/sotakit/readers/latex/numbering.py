@@ -1,6 +1,7 @@
 """LaTeX's counters, which give sections, tables and figures the numbers that the paper prints."""
 
 import re
+from functools import lru_cache
 
 from sotakit.readers.latex.stream import Stream
 from sotakit.readers.latex.tokens import source_text
@@ -34,6 +35,13 @@ def styled(value: int, style: str) -> str:
     else:
         return str(value)
     return text.lower() if style.islower() else text
+
+
+@lru_cache(maxsize=200)
+def _parts_of(counter_format: str) -> list[tuple[str, ...]]:
+    """Each stretch of text, with the three groups of the `_COMMAND` after it."""
+    pieces = [piece or "" for piece in (*_COMMAND.split(counter_format), "", "", "")]
+    return [tuple(pieces[start : start + 4]) for start in range(0, len(pieces), 4)]
 
 
 class Counters:
@@ -92,14 +100,17 @@ class Counters:
             for child in {"section", "table", "figure"} - set(self.parents):
                 self.number_within(child, name)
         self.values[name] += 1
-        children = {child for child, parent in self.parents.items() if parent == name}
-        self.values |= {child: 0 for child, parent in self.parents.items() if parent in (name, *children)}
+        if name in self.parents.values():
+            children = {child for child, parent in self.parents.items() if parent == name}
+            self.values |= {child: 0 for child, parent in self.parents.items() if parent == name or parent in children}
         return self.printed(name)
 
     def printed(self, name: str, depth: int = 0) -> str:
-        def part(command: re.Match[str]) -> str:
-            if command["style"]:
-                return styled(self.values[command["counter"]], command["style"])
-            return self.printed(command["whole"], depth + 1) if command["whole"] and depth < 3 else ""
-
-        return _COMMAND.sub(part, self.formats[name][:80])[:20] or str(self.values[name])
+        text = ""
+        for before, style, counter, whole in _parts_of(self.formats[name][:80]):
+            text += before
+            if style:
+                text += styled(self.values[counter], style)
+            elif whole and depth < 3:
+                text += self.printed(whole, depth + 1)
+        return text[:20] or str(self.values[name])

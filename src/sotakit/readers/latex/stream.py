@@ -51,6 +51,9 @@ class Stream:
         return True
 
     def group(self) -> Group | None:
+        if self.stack and isinstance(group := self.stack[-1], Group):
+            self.stack.pop()
+            return group
         index = self._ahead()
         if index < 0 or not isinstance(node := self.stack[index], Group):
             return None
@@ -118,6 +121,8 @@ class Stream:
         `g` a dropped group if there is one, `t` an argument that is text.
         """
         kept: list[Node] = []
+        if self.stack and isinstance(self.stack[-1], Group):  # as after most commands: no star and no option
+            signature = signature.lstrip("so")
         for kind in signature:
             if kind == "m":
                 self.argument()

@@ -34,17 +34,14 @@ _SIUNITX_SPREAD = re.compile(r"(?<=\d) ?\+- ?(?=\d)")
 
 @dataclass(slots=True)
 class _Row:
-    cells: list[list[Node]] = field(default_factory=lambda: [[]])
+    cells: list[list[Node]]
     ruled: bool = False
     style: Style = field(default_factory=Style)
 
 
 class _CellWriter(Inline):
-    def __init__(self) -> None:
-        super().__init__()
-        self.handlers = _CELL_HANDLERS
-        self.colspan = self.rowspan = 1
-        self.covers = 1  # tabularray spans columns without swallowing their & marks
+    colspan = rowspan = 1
+    covers = 1  # tabularray spans columns without swallowing their & marks
 
     def multicolumn(self, _: str, stream: Stream) -> None:
         self.colspan = max(1, min(_count(stream.argument()), limits.COLUMN_SPAN))
@@ -87,7 +84,7 @@ class _CellWriter(Inline):
         stream.group()
 
 
-_CELL_HANDLERS = Inline().handlers | {
+_CellWriter.handlers = Inline.handlers | {
     "\\multicolumn": _CellWriter.multicolumn,
     "\\multirow": _CellWriter.multirow,
     "\\multirowcell": _CellWriter.multirow,
@@ -103,20 +100,21 @@ def _count(nodes: list[Node]) -> int:
 
 
 def _split_rows(body: list[Node], table: Table) -> list[_Row]:
-    rows = [_Row()]
+    cell: list[Node] = []
+    row = _Row([cell])
+    rows = [row]
     stream = Stream(body)
     kept = 0  # the rows before a longtable's repeated head and its feet
     stack = stream.stack
     while stack:
         node = stack.pop()
-        row = rows[-1]
         if not isinstance(node, str) or node not in _GRID_COMMANDS:
-            row.cells[-1].append(node)
+            cell.append(node)
         elif node == "&":
-            row.cells.append([])
+            row.cells.append(cell := [])
         elif node in ROW_ENDS:
             skip_row_spacing(stream)
-            rows.append(_Row())
+            rows.append(row := _Row([cell := []]))
         elif node in FULL_RULES:
             stream.arguments(SIGNATURES.get(node, ""))
             row.ruled = True
@@ -137,7 +135,7 @@ def _split_rows(body: list[Node], table: Table) -> list[_Row]:
         elif kept == 0 and node.endswith("head"):
             kept = len(rows) - 1
         else:
-            rows[kept:] = [_Row(ruled=True)]
+            rows[kept:] = [row := _Row([cell := []], ruled=True)]
     return rows
 
 
@@ -147,6 +145,8 @@ def labels_in(nodes: list[Node]) -> list[str]:
 
 def _kept_apart(parts: list[str]) -> list[str]:
     """`35.36\\std{0.4}` is two numbers even when the macro that would separate them is unknown."""
+    if "".join(parts).count(".") < 2:
+        return parts
     for index in range(1, len(parts)):
         if parts[index - 1][-1:].isdigit() and "." in parts[index - 1][-6:] and _DECIMAL.match(parts[index]):
             parts[index] = " " + parts[index]
@@ -164,10 +164,14 @@ def _mend(text: str) -> str:
     return _SIUNITX_SPREAD.sub(" ± ", text) if "+-" in text else text
 
 
-def _plain_text(source: Node) -> str:
-    """Most cells are one bare number."""
-    text = str(source).strip()
-    return text if not text or text.replace(".", "", 1).isdigit() else _mend(finish([text]))
+def _plain_text(nodes: list[Node]) -> str | None:
+    """None unless the cell is one run of text, as most are. Most of those are one bare number or word."""
+    if len(nodes) == 2 and isinstance(nodes[0], str) and nodes[0].isspace():  # as after a rule
+        nodes = nodes[1:]
+    if not is_plain(nodes):
+        return None
+    text = str(nodes[0]).strip()
+    return text if not text or text.replace(".", "", 1).isalnum() else _mend(finish([text]))
 
 
 def _joined(cells: list[Cell], joints: dict[int, str]) -> list[Cell]:
@@ -183,32 +187,40 @@ def _joined(cells: list[Cell], joints: dict[int, str]) -> list[Cell]:
     return joined
 
 
+def _written_cell(nodes: list[Node], style: Style | None, on_white: Callable[[], bool]) -> tuple[str, _CellWriter]:
+    writer = _CellWriter()
+    writer.write(nodes)
+    if style:
+        writer.restyle(style)
+    return _mend(finish(_kept_apart(writer.parts), on_white=writer.has_white and on_white())), writer
+
+
 def _cells(rows: list[_Row], table: Table, columns: Columns, keys: GridKeys, on_white: Callable[[], bool]) -> None:
     index = 0
     ruled = False
-    plain = _CellWriter()
     width = max(len(row.cells) for row in rows)
     for place, row in enumerate(rows):
         col = 0
         cells: list[Cell] = []
         for nodes in row.cells:
             style = keys.styles.get((place, col)) if keys.styles else None
-            if is_plain(nodes) and not style:
-                writer, text = plain, _plain_text(nodes[0])
-            else:
-                writer = _CellWriter()
-                writer.write(nodes)
-                if style:
-                    writer.restyle(style)
-                text = _mend(finish(_kept_apart(writer.parts), on_white=writer.has_white and on_white()))
+            if not style and (text := _plain_text(nodes)) is not None:
+                if text and col not in columns.hidden:
+                    cells.append(Cell(text, index, col))
+                col += 1
+                continue
+            text, writer = _written_cell(nodes, style, on_white)
             if text and (col not in columns.hidden or writer.colspan > 1):
-                limits.check_cell(index, col)
                 span = writer.colspan if writer.covers == 1 else max(writer.colspan, min(writer.covers, width - col))
-                cell = Cell(text, index, col, writer.rowspan, span, marked=writer.marked)
-                cell.bold, cell.shaded = writer.bold or row.style.bold, writer.shaded or row.style.shaded
+                cell = Cell(text, index, col, writer.rowspan, span)
+                cell.bold, cell.marked, cell.shaded = writer.bold, writer.marked, writer.shaded
                 cells.append(cell)
             col += writer.colspan
-        is_split = columns.joints or any(cell.text[-1] == "±" for cell in cells)
+        if cells:
+            limits.check_cell(index, cells[-1].col)
+        for cell in cells if row.style.bold or row.style.shaded else ():
+            cell.bold, cell.shaded = cell.bold or row.style.bold, cell.shaded or row.style.shaded
+        is_split = columns.joints or "±" in [cell.text[-1] for cell in cells]
         table.cells += _joined(cells, columns.joints) if is_split else cells
         ruled = ruled or row.ruled or place in keys.rules
         if cells or len(row.cells) > 1:

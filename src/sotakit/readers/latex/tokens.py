@@ -30,16 +30,17 @@ class Environment(list["Node"]):
 Node: TypeAlias = str | Group | Environment
 
 _VERBATIM = r"verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?|CCSXML"
-_UNTOKENIZED = re.compile(
-    rf"""%[^\n]*(?:\n[ \t]*(?![ \t\n]))?
-      | \\(?:
-            [\\%]
-          | begin[ ]?\{{(?P<environment>{_VERBATIM})\}}
-          | (?:verb\*?|lstinline)(?P<fence>[^\w\s{{\[\\}}*])(?P<code>[^\n]{{0,300}}?)(?P=fence)
-          | (?P<link>url|href)\{{(?P<address>[^{{}}\s]{{0,500}})\}}
-        )""",
+# Two patterns, since one that begins with a fixed character is found several times faster.
+_COMMENT_START = re.compile("%")
+_LITERAL = re.compile(
+    rf"""\\(?:
+        begin[ ]?\{{(?P<environment>{_VERBATIM})\}}
+      | (?:verb\*?|lstinline)(?P<fence>[^\w\s{{\[\\}}*])(?P<code>[^\n]{{0,300}}?)(?P=fence)
+      | (?P<link>url|href)\{{(?P<address>[^{{}}\s]{{0,500}})\}}
+    )""",
     re.VERBOSE,
 )
+_COMMENT = re.compile(r"%[^\n]*(?:\n[ \t]*(?![ \t\n]))?")
 _TOKEN = re.compile(r"[^\\{}$&#^_~\[\]*]+|\\[a-zA-Z]+(?:@[a-zA-Z@]+)?|\\@[a-zA-Z@]*|\\.|#+\d?|.", re.DOTALL)
 _CUT_COMMAND = re.compile(r"(\\[a-zA-Z]{1,40}+)\x00+(?=[a-zA-Z])")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
@@ -49,15 +50,32 @@ _FRESH_START = frozenset({"\\section", "\\subsection", "\\maketitle", "\\bibliog
 _FRESH_ENVIRONMENTS = frozenset({"document", "abstract", "table", "table*", "figure", "figure*"})
 
 
+def _next_unescaped(pattern: re.Pattern[str], source: str, position: int) -> re.Match[str] | None:
+    """The next match that does not follow an odd number of backslashes."""
+    while match := pattern.search(source, position):
+        first = match.start()
+        while first and source[first - 1] == "\\":
+            first -= 1
+        if (match.start() - first) % 2 == 0:
+            return match
+        position = match.start() + 1
+    return None
+
+
 def strip_comments(source: str) -> str:
     """Drops comments and listings, and protects the literal text of `\\verb` and addresses."""
     parts: list[str] = []
     unclosed: set[str] = set()
     position = 0
-    while match := _UNTOKENIZED.search(source, position):
+    percent, literal = _next_unescaped(_COMMENT_START, source, 0), _next_unescaped(_LITERAL, source, 0)
+    while match := min(percent, literal, key=re.Match.start) if percent and literal else percent or literal:
         parts.append(source[position : match.start()])
         position = match.end()
-        if name := match["environment"]:
+        if comment := _COMMENT.match(source, match.start()):
+            position = comment.end()
+            if comment[0][-1] in " \t\n":
+                parts.append("\x00")  # so that `\bf%` does not fuse with the next line's first word
+        elif name := match["environment"]:
             end = -1 if name in unclosed else source.find(f"\\end{{{name}}}", position)
             if end < 0:
                 unclosed.add(name)
@@ -65,12 +83,12 @@ def strip_comments(source: str) -> str:
                 position = end + len(name) + len("\\end{}")
         elif match["fence"]:
             parts.append("{" + match["code"].translate(_PROTECT) + "}")
-        elif match["link"]:
+        else:
             parts.append(f"\\{match['link']}{{{match['address'].replace(chr(92), '').translate(_PROTECT)}}}")
-        elif match[0][0] == "\\":
-            parts.append(match[0])
-        elif match[0][-1] in " \t\n":
-            parts.append("\x00")  # so that `\bf%` does not fuse with the next line's first word
+        if percent and percent.start() < position:
+            percent = _next_unescaped(_COMMENT_START, source, position)
+        if literal and literal.start() < position:
+            literal = _next_unescaped(_LITERAL, source, position)
     parts.append(source[position:])
     text = "".join(parts)
     return _CUT_COMMAND.sub(r"\1 ", text).replace("\x00", "") if "\x00" in text else text
@@ -106,7 +124,8 @@ def _is_definition(tokens: list[str], index: int, opened: list[int]) -> bool:
     """A short group may hold a section or a float, as in \\newcommand{\\mysection}[1]{\\section{#1}}."""
     depth = len(opened)
     for token in tokens[index : index + 120] if index - opened[0] <= 40 else ():
-        depth += (token == "{") - (token == "}")
+        if token in ("{", "}"):
+            depth += 1 if token == "{" else -1
         if depth == 0:
             return True
     return False
@@ -153,4 +172,4 @@ def source_text(nodes: list[Node] | None) -> str:
         return ""
     if len(nodes) == 1 and isinstance(nodes[0], str):
         return nodes[0].strip()
-    return "".join(node if isinstance(node, str) else source_text(node) for node in nodes).strip()
+    return "".join([node if isinstance(node, str) else source_text(node) for node in nodes]).strip()
