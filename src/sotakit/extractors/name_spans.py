@@ -13,6 +13,12 @@ Region = tuple[int, int]
 
 _ALIKE = 75
 _MOST_SPELLINGS = 5
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+
+
+def _letters(text: str) -> bytes:
+    """Only its ASCII letters and digits."""
+    return text.encode("ascii", "ignore").translate(None, _SIGNS)
 
 
 class NameSpans:
@@ -20,15 +26,22 @@ class NameSpans:
         self.paper, self.benchmarks, self.catalogue = paper, benchmarks, catalogue
         self._spans = [span for span in paper.spans if span.label in LABELS.values()]
         self._lower = paper.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+        self._letters = _letters(self._lower)
         self._found: dict[tuple[str, int, int], tuple[int, int] | None] = {}
         self._named: dict[tuple[str, str, Region | None], list[Span]] = {}
 
     def _match(self, name: str, start: int, end: int) -> tuple[int, int] | None:
         """Plain searches come first, as compiling a pattern and scanning with it are both slow."""
-        places = [self._lower.find(word, start, end) for word in words(name)[:3]]
-        matcher = pattern(name) if places and min(places) >= 0 else None
-        match = matcher.search(self.paper.text, places[0], end) if matcher else None
-        return match.span() if match else None
+        parts = words(name)[:30]
+        places = [self._lower.find(word, start, end) for word in parts[:3]]
+        if not places or min(places) < 0 or _letters("".join(parts)) not in self._letters:
+            return None
+        matcher, at = pattern(name), places[0]
+        while matcher and at >= 0:
+            if match := matcher.match(self.paper.text, at, end):
+                return match.span()
+            at = self._lower.find(parts[0], at + 1, end)
+        return None
 
     def _search(self, name: str, start: int, end: int) -> tuple[int, int] | None:
         if (name, start, end) not in self._found:

@@ -65,7 +65,10 @@ class Benchmarks:
 
     def find(self, name: str) -> Benchmark | None:
         """The benchmark of which `name` is a spelling or another name."""
-        return next(filter(None, (self._by_key.get(dataset_key(form)) for form in forms(name))), None)
+        for form in forms(name):
+            if found := self._by_key.get(dataset_key(form)):
+                return found
+        return None
 
     def key(self, name: str) -> str:
         """`dataset_key`, by which `MultiNLI` also equals `MNLI`."""

@@ -37,7 +37,8 @@ class _Rewrites:
 
     def __call__(self, text: str) -> str:
         for pattern, replacement in self._steps:
-            text = pattern.sub(replacement, text)
+            if pattern.search(text):  # seldom, and `sub` would first prepare the replacement
+                text = pattern.sub(replacement, text)
         return text
 
 

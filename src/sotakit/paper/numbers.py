@@ -100,7 +100,7 @@ class Number(NamedTuple):
 
     @property
     def decimals(self) -> int:
-        return len(self.plain.partition(".")[2].partition("e")[0].rstrip("kKmMBGT"))
+        return _decimals(self.text)
 
     @property
     def full_value(self) -> float:
@@ -114,7 +114,14 @@ class Number(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
+def _decimals(text: str) -> int:
+    return len(_plain(text).partition(".")[2].partition("e")[0].rstrip("kKmMBGT"))
+
+
+@lru_cache(maxsize=20_000)
 def _plain(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
     text = _POWER.sub(lambda power: "e" if power["alone"] is None else power["alone"] + "1e", text)
     text = re.sub("[·⋅∙]", ".", "".join(text.translate(_AS_TYPED).split())).removeprefix("+")
     if _THOUSANDS.match(text):
@@ -228,6 +235,8 @@ def first_value(text: str) -> Number | None:
 
 def spread_of(text: str, number: Number, *, cell: bool = False) -> str | None:
     """The spread that `text` gives for one of its numbers, as printed but without ± or %: `0.3` in `92.9 ± 0.3`."""
+    if number.end == len(text):
+        return None
     if lowered := _LOWERED_SPREAD.match(text, number.end):
         return lowered[1]
     following = next((other for other in find_numbers(text, cell=cell) if other.start >= number.end), None)

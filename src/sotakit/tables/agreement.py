@@ -2,49 +2,54 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.benchmark_names import Names, apply_choices, named_columns
 from sotakit.tables.examples import Examples, Stage, mean, prefixed
 from sotakit.tables.layout import Header, Value
-from sotakit.tables.lines import Choice, ScoreColumn
-from sotakit.tables.words import folded
+from sotakit.tables.lines import Choice, Features, ScoreColumn, TableAnalysis
 
 _OTHER = {"dataset": "metric", "metric": "dataset"}
 _KEPT, _VOTING = 7, 3  # a column's likeliest choices
+_LEAST_FIRST = 0.02  # a less likely choice is judged again only if other columns vote for it
+_SURE = 0.8  # and not even then, if the best is likelier than this
 _MOST_SHARERS = 12  # a number that more columns print tells nothing
 
 
 def distinctive(value: Value) -> str | None:
     """A number with enough digits that two tables seldom share it by chance."""
-    digits = "".join(filter(str.isdigit, value.number.text)).strip("0")
+    digits = significant_digits(value.number.text)
     return digits if len(digits) > 2 else None
+
+
+@lru_cache(maxsize=20_000)
+def significant_digits(number: str) -> str:
+    return "".join(filter(str.isdigit, number)).strip("0")
 
 
 class _Votes:
     """The mean first probability of each name among the columns of a group, leaving out one table or column."""
 
-    def __init__(self, columns: Iterable[ScoreColumn], facet: str, group_of: Callable[[ScoreColumn], Hashable]) -> None:
-        self.facet, self.group_of = facet, group_of
+    def __init__(self, columns: list[ScoreColumn], facet: str, group_of: Callable[[ScoreColumn], Hashable]) -> None:
+        self.group_of = {column: group_of(column) for column in columns}
         # Under the empty name stands the number of columns.
         self.sums: dict[Hashable, dict[TableAnalysis, dict[str, float]]] = defaultdict(
             lambda: defaultdict(lambda: defaultdict(float))
         )
         for column in columns:
-            counts = self.sums[group_of(column)][column.table]
+            counts = self.sums[self.group_of[column]][column.table]
             counts[""] += 1
             for choice in column.choices.get(facet, [])[:_VOTING]:
                 counts[choice.key] += choice.probability
         self._elsewhere: dict[tuple[Hashable, TableAnalysis], dict[str, float]] = {}
 
     def in_table(self, column: ScoreColumn, choice: Choice) -> float:
-        counts = self.sums[self.group_of(column)][column.table]
+        counts = self.sums[self.group_of[column]][column.table]
         return max(counts.get(choice.key, 0) - choice.probability, 0) / (counts[""] - 1) if counts[""] > 1 else -1
 
     def elsewhere(self, column: ScoreColumn) -> dict[str, float]:
-        place = self.group_of(column), column.table
+        place = self.group_of[column], column.table
         if place not in self._elsewhere:
             tables = [counts for table, counts in self.sums[place[0]].items() if table is not column.table][:20]
             shares: dict[str, float] = defaultdict(float)
@@ -102,7 +107,7 @@ def _sharing_numbers(columns: list[ScoreColumn]) -> dict[ScoreColumn, dict[Score
 
 def _leaf(column: ScoreColumn) -> str:
     own_side = [header for header in column.headers if (header.side == "above") != column.table.is_transposed]
-    return folded(own_side[-1].name) if own_side else ""
+    return own_side[-1].key if own_side else ""
 
 
 def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
@@ -131,11 +136,14 @@ def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[Scor
             for choice in sharer.choices[facet][:_VOTING]:
                 votes["number"][choice.key] += weight * choice.probability
         choices = {choice.key: choice for choice in column.choices[facet][:_KEPT]}
-        best, first = column.best(facet), {choice.key: choice for choice in column.choices[facet]}
-        for key in (max(found, key=lambda k: (bool(k), found[k])) for found in votes.values() if found):
-            if key and key not in choices:
+        best, partner = column.best(facet), column.best(other)
+        first = {choice.key: choice for choice in column.choices[facet]}
+        voted = [max(filter(None, found), key=found.__getitem__, default="") for found in votes.values()]
+        most = {name: found[key] if key else 0 for (name, found), key in zip(votes.items(), voted, strict=True)}
+        contested = [key for key in voted if key] if best.probability <= _SURE else []
+        for key in contested:
+            if key not in choices:
                 choices[key] = first.get(key) or names.outside(column, spelled[key], best)
-        most = {name: max((vote for key, vote in found.items() if key), default=0) for name, found in votes.items()}
         shared = prefixed("most", most) | of_table[column.table]
         shared |= {
             "best": best.probability,
@@ -143,12 +151,18 @@ def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[Scor
             "best_of_headers": max((c.probability for c in first.values() if c.header), default=0),
             "best_of_caption": max((c.probability for c in first.values() if c.parts[3].get("in_caption")), default=0),
             "best_in_header": best.header is not None,
-            "other_probability": column.best(other).probability,
+            "other_probability": partner.probability,
             "alike_columns": alike[column.table, column.best("dataset").key, column.best("metric").key],
         }
         for rank, choice in enumerate(choices.values()):
-            own = {f"vote_{name}": found.get(choice.key, 0) for name, found in votes.items()}
-            own |= {
+            if rank and choice.probability < _LEAST_FIRST and choice.key not in contested:
+                continue
+            rivals = [rival for rival in choices.values() if rival is not choice]
+            own = {
+                "vote_paper": votes["paper"].get(choice.key, 0),
+                "vote_leaf": votes["leaf"].get(choice.key, 0),
+                "vote_partner": votes["partner"].get(choice.key, 0),
+                "vote_number": votes["number"].get(choice.key, 0),
                 "first": choice.probability,
                 "first_rank": rank,
                 "first_gap": best.probability - choice.probability,
@@ -157,18 +171,14 @@ def _second_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[Scor
                 "vote_table_partner": by_other.in_table(column, choice),
                 "vote_level": by_level[facet].of(column, choice.header),
                 "vote_level_other": by_level[other].of(column, choice.header),
-                "longer": max(
-                    (c.probability for c in choices.values() if c is not choice and choice.key in c.key), default=0
-                ),
-                "shorter": max(
-                    (c.probability for c in choices.values() if c is not choice and c.key in choice.key), default=0
-                ),
-                "header_is_other": column.best(other).probability
-                * (choice.header is column.best(other).header is not None),
+                "longer": max([rival.probability for rival in rivals if choice.key in rival.key], default=0),
+                "shorter": max([rival.probability for rival in rivals if rival.key in choice.key], default=0),
+                "header_is_other": partner.probability * (choice.header is partner.header is not None),
                 "within_best": (choice.key in best.key) + 2 * (best.key in choice.key),
-                "is_other": column.best(other).probability * (choice.key == column.best(other).key),
+                "is_other": partner.probability * (choice.key == partner.key),
             }
-            examples.add((column, replace(choice)), *choice.parts, shared, own)
+            again = Choice(choice.text, choice.key, choice.header, choice.rest, choice.parts)
+            examples.add((column, again), *choice.parts, shared, own)
     return examples
 
 

@@ -3,54 +3,21 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from sotakit.names.benchmarks import Benchmarks
-from sotakit.paper import Paper, Table
+from sotakit.paper import Paper
 from sotakit.paper.sentences import Sentences
 from sotakit.tables.layout import Layout
 from sotakit.tables.lexicon import Lexicon
+from sotakit.tables.lines import Features, Stretch, TableAnalysis
 from sotakit.tables.phrases import Phrase, phrases_of
 from sotakit.tables.terms import Term, terms_of
 from sotakit.tables.words import folded, name_cues, pieces, text_cues
-
-if TYPE_CHECKING:
-    from sotakit.tables.lines import ScoreColumn, SystemRow
-
-Features = dict[str, float]
-Stretch = tuple[int, int]
 
 MOST_VALUES = 40_000
 _TABLE_MENTION = re.compile(r"\bTab(?:les?|s?\.) ?((?:[A-Z]\.?)?\d{1,3}|[IVX]{1,5})\b(?:(?:,| and) (\d{1,3})\b)?")
 _MOST_REFERENCES = 4
 _LEAST_PHRASE = 0.02
-
-
-@dataclass(eq=False)
-class TableAnalysis:
-    index: int
-    table: Table
-    layout: Layout
-    heading: str  # the titles of the sections around it
-    sentences: list[Stretch]  # those that refer to it
-    paragraphs: list[Stretch]  # around those sentences, or else the one before it
-    section: Stretch
-    features: Features = field(default_factory=dict)
-    phrases: dict[str, tuple[str, Features]] = field(default_factory=dict)  # of its caption, and what each may name
-    parts_of: Features = field(default_factory=dict)  # by benchmark, the share of a level's headers that are its parts
-    is_transposed: bool = False  # its systems are its columns
-    columns: list["ScoreColumn"] = field(default_factory=list)
-    rows: list["SystemRow"] = field(default_factory=list)
-    kinds: dict[str, float] = field(default_factory=dict)  # the probability that it has `scores`, and that it is `main`
-
-    @property
-    def caption(self) -> Stretch:
-        return self.table.start, self.table.start + len(self.table.caption)
-
-    @property
-    def cues(self) -> list[str]:
-        return text_cues(self.table.caption[:600]) + text_cues(self.heading, "in ")
 
 
 def _references(paper: Paper) -> list[list[int]]:
@@ -116,7 +83,7 @@ class PaperAnalysis:
                 for piece, _ in pieces(name):
                     self.in_headers[folded(piece)].append((table, side))
         if self.tables:
-            self.terms = terms_of(paper, lexicon.sought | {key for key in self.in_headers if len(key) > 1})
+            self.terms = terms_of(paper, lexicon.sought, {key for key in self.in_headers if len(key) > 1})
         self._mentions = sorted((at, key) for key, term in self.terms.items() for at in term.starts)
 
     @property
@@ -140,7 +107,7 @@ class PaperAnalysis:
                         of_table[f"{phrase.source}_{name}"] = max(of_table.get(f"{phrase.source}_{name}", 0), value)
                         of_paper[f"any_{name}"] = max(of_paper.get(f"any_{name}", 0), value)
             for headers in table.layout.levels.values():
-                keys = sorted({folded(header.name) for header in headers})
+                keys = sorted({header.key for header in headers})
                 wholes = Counter(whole for key in keys for whole in self.lexicon.pairs["part dataset"].get(key, ()))
                 for whole, count in wholes.items():
                     table.parts_of[whole] = max(table.parts_of.get(whole, 0), count / (len(keys) + 1))

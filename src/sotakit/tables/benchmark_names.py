@@ -5,15 +5,15 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from heapq import nlargest
 from itertools import permutations
 
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage, maxima
 from sotakit.tables.header_roles import ROLES
 from sotakit.tables.layout import Header
-from sotakit.tables.lines import Choice, ScoreColumn
+from sotakit.tables.lines import Choice, Features, ScoreColumn, TableAnalysis
 from sotakit.tables.terms import Term
 from sotakit.tables.words import folded, pieces
 
@@ -24,6 +24,7 @@ _ALWAYS = {"dataset": (AVERAGE,), "metric": ("Accuracy", "Score")}
 _FROM_PAPER, _FROM_TEXT, _FROM_OTHER_TABLES = 7, 6, 4
 _FROM_PHRASES = {"caption": 3, "sentence": 1}
 _MAY_BE_SHORT_FOR = 0.15
+_LEAST_ROLE, _SURE_ROLE = 0.005, 0.9  # the probability that a header names the facet
 _AVERAGE_WORD = re.compile(r"(?i)\b(?:avg|average|mean|overall)\b")
 _NEAR = 150  # characters between a dataset and a metric that is said to be its own
 _LEAD_IN = re.compile(r"(?i)\b(on|for|in|of|using|with|from|to|and)\s(?:the\s)?$")
@@ -67,12 +68,17 @@ class Names:
         self._about: dict[TableAnalysis, list[str]] = {}
         self._with_dataset: dict[tuple[str, str], Features] = {}
         self._near_dataset: dict[str, list[str]] = {}
-        in_headers: Counter[str] = Counter()
-        for header in (header for table in analysis.tables for header in table.layout.headers):
-            if header.roles[facet] > 0.5:
+        self._of_table = {table: {name: table.features[name] for name in _OF_TABLE} for table in analysis.tables}
+
+    @cached_property
+    def in_headers(self) -> Counter[str]:
+        """How many of the paper's headers give each name."""
+        found: Counter[str] = Counter()
+        for header in (header for table in self.analysis.tables for header in table.layout.headers):
+            if header.roles[self.facet] > 0.5:
                 best = max(pieces(header.name), key=lambda piece: self._likeness(piece[0]), default=None)
-                in_headers[best[0] if best else header.name] += 1
-        self.in_headers = in_headers
+                found[best[0] if best else header.name] += 1
+        return found
 
     def _likeness(self, name: str) -> float:
         term = self.analysis.terms.get(folded(name))
@@ -181,7 +187,8 @@ class Names:
             shared |= {"header_above": header.side == "above", "header_covers": header.parts[1]["covers"]}
             shared |= {name: header.parts[2][name] for name in _OF_LEVEL}
             found = []
-            for piece, rest in pieces(header.name) if header.roles[self.facet] > 0.005 else pieces(header.name)[:1]:
+            may_name = header.roles[self.facet] > _LEAST_ROLE
+            for piece, rest in pieces(header.name) if may_name else pieces(header.name)[:1]:
                 features = shared | {
                     "piece_share": len(piece) / len(header.name),
                     "piece_first": header.name[0] == piece[0],
@@ -190,7 +197,7 @@ class Names:
                     of_rest = self.analysis.name_features(rest)
                     features |= {f"rest_{role}": of_rest[f"name_{role}"] for role in ROLES}
                     features |= {"rest_known": of_rest["known"], "rest_seen_metric": of_rest["seen_metric"]}
-                term = self.analysis.terms.get(folded(header.name))
+                term = self.analysis.terms.get(header.key)
                 features["whole_in_text"] = term.roles.get(self.facet, 0) + 1 if term else 0
                 features["rest_digits"] = any(map(str.isdigit, rest))
                 features["rest_bracketed"] = f"({rest})" in header.name
@@ -279,63 +286,76 @@ class Names:
         size = column.features["size_median"]
         return {"range_gap": max(usual[0] - size, size - usual[2]) + 10, "median_gap": abs(size - usual[1]) + 1}
 
-    def choices(self, column: ScoreColumn) -> list[Choice]:
+    def _candidates(self, column: ScoreColumn) -> list[Choice]:
+        """Where a header surely names the facet, only the caption may name it better."""
         found: dict[str, Choice] = {}
+
+        def offer(name: str, header: Header | None = None, rest: str = "", features: Features = _NONE) -> None:
+            if (key := folded(name)) and key not in found:
+                found[key] = Choice(self._usual_case(name), key, header, rest, (features,))
+
         for header in sorted(column.headers, key=lambda header: -header.roles[self.facet]):
             for name, rest, features in self.in_header(header):
-                found.setdefault(folded(name), Choice(name, folded(name), header, rest, (features,)))
+                offer(name, header, rest, features)
         for name, header, features in self._joined(column):
-            found.setdefault(folded(name), Choice(name, folded(name), header, "", (features,)))
-        dataset = column.best("dataset")
+            offer(name, header, "", features)
         others = self.about(column.table)
-        if self.facet == "metric":
-            others = [*others, *self._usual_metrics(dataset), *self._near(dataset)]
+        if any(header.roles[self.facet] > _SURE_ROLE for header in column.headers):
+            others = [name for name in others if self.in_table(column.table, folded(name)).get("in_caption")]
+        elif self.facet == "metric":
+            others = [*others, *self._usual_metrics(column.best("dataset")), *self._near(column.best("dataset"))]
         for name in others:
-            found.setdefault(folded(name), Choice(name, folded(name), parts=(_NONE,)))
-        found.pop("", None)
-        for choice in found.values():
-            choice.text = self._usual_case(choice)
-        self.analysis.learn_names([choice.text for choice in found.values()])
+            offer(name)
+        return list(found.values())
+
+    def _may_win(self, choice: Choice) -> bool:
+        if choice.header is None or choice.text in _ALWAYS[self.facet]:
+            return True
+        return choice.header.roles[self.facet] > _LEAST_ROLE
+
+    def choices(self, column: ScoreColumn) -> list[Choice]:
+        found = self._candidates(column)
+        self.analysis.learn_names([choice.text for choice in found])
         shared = {name: column.features[name] for name in _OF_COLUMN}
-        shared |= {name: column.table.features[name] for name in _OF_TABLE}
-        printed = [self.of_name(choice.text) for choice in found.values() if choice.header]
+        printed = [self.of_name(choice.text) for choice in found if choice.header]
         shared |= maxima("printed", printed, ("known_case", "seen_common_metric", "seen_metric", f"name_{self.facet}"))
         if self.facet == "metric":
+            dataset = column.best("dataset")
             shared |= {"dataset_probability": dataset.probability, "dataset_in_header": dataset.header is not None}
-        return [self._described(column, choice, shared) for choice in found.values()]
+        return [self._described(column, choice, shared) for choice in found if self._may_win(choice)]
 
-    def _usual_case(self, choice: Choice) -> str:
+    def _usual_case(self, name: str) -> str:
         """Prose and damaged headers have `f1` and `wmt22` for `F1` and `WMT22`."""
-        if not choice.text.islower():
-            return choice.text
-        usual, papers = self.analysis.lexicon.names[self.facet].get(choice.key, ("", 0))
-        return usual if papers > 1 else choice.text
+        if not name.islower():
+            return name
+        usual, papers = self.analysis.lexicon.names[self.facet].get(folded(name), ("", 0))
+        return usual if papers > 1 else name
 
-    def _in_column(self, column: ScoreColumn, choice: Choice) -> Features:
+    def _in_column(self, column: ScoreColumn, choice: Choice, in_table: Features) -> Features:
         """What the name would leave unexplained, and whether its place in the caption is the column's in the table."""
         left, is_within = 0.0, False
         for header in column.headers:
-            key = folded(header.name)
-            is_within = is_within or choice.key in key
-            if header is not choice.header and key not in choice.key:
-                left = max(left, header.roles[self.facet])
+            is_within = is_within or choice.key in header.key
+            if header.roles[self.facet] > left and header is not choice.header and header.key not in choice.key:
+                left = header.roles[self.facet]
         found = {"left_role": left, "within_header": is_within and len(choice.key) > 2}
-        before = self.in_table(column.table, choice.key).get("caption_rivals_before")
+        before = in_table.get("caption_rivals_before")
         if before is not None and (blocks := column.table.layout.values[-1].block):
             found |= {"blocks": blocks, "block_gap": 1 + abs(before - column.values[0].block)}
         return found
 
     def _described(self, column: ScoreColumn, choice: Choice, shared: Features) -> Choice:
-        choice.parts += (shared, self.of_name(choice.text), self.in_table(column.table, choice.key))
-        choice.parts += (self._in_column(column, choice),)
+        in_table = self.in_table(column.table, choice.key)
+        in_column = self._in_column(column, choice, in_table)
+        choice.parts += (shared, self.of_name(choice.text), in_table, in_column, self._of_table[column.table])
         if self.facet == "metric":
             dataset = column.best("dataset")
-            taken = {"shares_header": choice.header is not None and choice.header is dataset.header}
-            slashed = self.in_table(column.table, choice.key).get("caption_slashed", 0)
-            if slashed and column.features["parts"] > 1:
-                taken["at_its_part"] = slashed == column.features["part"] + 1
-                taken["at_another_part"] = not taken["at_its_part"]
-            choice.parts += (self.with_dataset(dataset, choice.key), self._fit(column, choice.key) | taken)
+            in_column |= self._fit(column, choice.key)
+            in_column["shares_header"] = choice.header is not None and choice.header is dataset.header
+            if (slashed := in_table.get("caption_slashed")) and column.features["parts"] > 1:
+                in_column["at_its_part"] = slashed == column.features["part"] + 1
+                in_column["at_another_part"] = not in_column["at_its_part"]
+            choice.parts += (self.with_dataset(dataset, choice.key),)
         return choice
 
     def outside(self, column: ScoreColumn, name: str, rival: Choice) -> Choice:

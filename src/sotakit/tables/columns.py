@@ -3,11 +3,11 @@
 from collections import Counter
 from statistics import median
 
-from sotakit.tables.analysis import Features, PaperAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage, maxima, mean, means
-from sotakit.tables.header_roles import ROLES, log_size, spread
+from sotakit.tables.header_roles import ROLES, spread
 from sotakit.tables.layout import Header, Value
-from sotakit.tables.lines import ScoreColumn
+from sotakit.tables.lines import Features, ScoreColumn
 
 _OF_HEADERS = (
     *("header_skip", "has_arrow", "has_percent", "is_average", "piece_known", "term_dataset", "term_metric"),
@@ -24,7 +24,7 @@ _MOST_VALUES = 40
 def number_features(values: list[Value]) -> Features:
     sample = values[:_MOST_VALUES]
     numbers = [value.number for value in sample]
-    sizes = list(map(log_size, sample))
+    sizes = [value.size for value in sample]
     count = len(sample)
     return {
         "values": len(values),

@@ -1,17 +1,16 @@
 """What each header names. It is judged with the others of its row or column, and with the headers that it crosses."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from operator import sub
 
 from sotakit.paper.grid import CITATION
 from sotakit.paper.numbers import cell_values
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage, maxima, mean, means
 from sotakit.tables.layout import Header, Value
-from sotakit.tables.lines import find_lines
+from sotakit.tables.lines import Features, TableAnalysis, find_lines
 from sotakit.tables.term_roles import OURS
 from sotakit.tables.words import folded, name_cues, pieces
 
@@ -26,6 +25,7 @@ _SHARED = (
     *("seen_common_subset", "seen_common_setting", "piece_seen_common_metric", "piece_seen_common_system", "is_part"),
 )
 _CROSSED = ("header_dataset", "header_metric", "header_system", "header_subset", "piece_known", "term_dataset")
+_OF_OTHER_LEVELS = tuple(f"level_{name}" for name in (*_CROSSED, "is_cited", "term_own"))
 _OF_PIECES = (
     *("known", "known_case", "seen_dataset", "seen_metric", "seen_baseline", "name_dataset", "name_metric"),
     *("seen_common_metric", "seen_common_system", "seen_common_skip"),
@@ -37,8 +37,8 @@ _MOST_VALUES = 60  # that are looked at for one header
 def _name_features(analysis: PaperAnalysis, header: Header) -> Features:
     parts = [piece for piece, _ in pieces(header.name)]
     terms = [term for piece in parts if (term := analysis.terms.get(folded(piece))) and term.roles]
-    whole = analysis.terms.get(folded(header.name))
-    wholes = analysis.lexicon.pairs["part dataset"].get(folded(header.name), ())
+    whole = analysis.terms.get(header.key)
+    wholes = analysis.lexicon.pairs["part dataset"].get(header.key, ())
     of_terms = ("context_dataset", "context_metric", "context_baseline", "cited_share", "mentions", "in_abstract")
     return (
         analysis.name_features(header.name)
@@ -77,13 +77,10 @@ def _read_headers(analysis: PaperAnalysis) -> None:
         }
 
 
-def log_size(value: Value) -> float:
-    return math.log(abs(value.number.value) + 1e-3)
-
-
 def spread(values: list[Value]) -> float:
     """How much neighbouring numbers differ, on a log scale."""
-    return mean((abs(log_size(a) - log_size(b)) for a, b in pairwise(values[:_MOST_VALUES])), -1)
+    sizes = [value.size for value in values[:_MOST_VALUES]]
+    return mean(map(abs, map(sub, sizes, sizes[1:])), -1)
 
 
 def _table_features(analysis: PaperAnalysis, table: TableAnalysis, caption: Features) -> Features:
@@ -146,6 +143,9 @@ def _first_examples(analysis: PaperAnalysis) -> Examples[Header]:
     examples: Examples[Header] = Examples()
     _read_headers(analysis)
     captions = analysis.lexicon.models["caption"].features([table.cues for table in analysis.tables], "caption")
+    titles = list({headers[0].title for table in analysis.tables for headers in table.layout.levels.values()})
+    judged = analysis.lexicon.models["title"].features([name_cues(title) for title in titles], "title")
+    of_title = dict(zip(titles, judged, strict=True))
     for table, caption in zip(analysis.tables, captions, strict=True):
         table.features = _table_features(analysis, table, caption)
         in_caption = folded(table.table.caption[:1000])
@@ -154,12 +154,10 @@ def _first_examples(analysis: PaperAnalysis) -> Examples[Header]:
             for headers in table.layout.levels.values()
         }
         for headers, same, crossed in _levels(table):
-            names = [f"level_{name}" for name in (*_CROSSED, "is_cited", "term_own")]
-            (title,) = analysis.lexicon.models["title"].features([name_cues(headers[0].title)], "title")
-            level = title | level_means[id(headers)]
+            level = of_title[headers[0].title] | level_means[id(headers)]
             level |= maxima("level_max", [h.features for h in headers], ("is_ours", "term_own", "term_dataset"))
-            level |= maxima("same", [level_means[id(others)] for others in same], names)
-            level |= maxima("crossed", [level_means[id(others)] for others in crossed], names)
+            level |= maxima("same", [level_means[id(others)] for others in same], _OF_OTHER_LEVELS)
+            level |= maxima("crossed", [level_means[id(others)] for others in crossed], _OF_OTHER_LEVELS)
             level |= {
                 "is_above": headers[0].side == "above",
                 "is_group": headers[0].side == "group",
@@ -179,7 +177,7 @@ def _first_examples(analysis: PaperAnalysis) -> Examples[Header]:
                     "span": header.cell.colspan if header.side == "above" else header.cell.rowspan,
                     "value_spread": spread(header.values),
                     "value_decimals": header.values[0].number.decimals,
-                    "in_caption": len(header.name) > 2 and folded(header.name) in in_caption,
+                    "in_caption": len(header.name) > 2 and header.key in in_caption,
                 }
                 header.parts = header.features, place, level, table.features
                 examples.add(header, *header.parts)
@@ -192,16 +190,16 @@ def _second_examples(analysis: PaperAnalysis) -> Examples[Header]:
     by_name: dict[str, dict[TableAnalysis, Header]] = defaultdict(dict)
     for table in analysis.tables:
         for header in table.layout.headers:
-            by_name[folded(header.name)].setdefault(table, header)
+            by_name[header.key].setdefault(table, header)
     for table in analysis.tables:
         levels = table.layout.levels.values()
         level_means = {id(headers): means("role", [header.roles for header in headers], ROLES) for headers in levels}
-        names = [f"role_{role}" for role in ROLES]
+        names = tuple(f"role_{role}" for role in ROLES)
         for headers, same, crossed in _levels(table):
             level = level_means[id(headers)] | maxima("same", [level_means[id(others)] for others in same], names)
             level |= maxima("crossed", [level_means[id(others)] for others in crossed], names)
             for header in headers:
-                elsewhere = [other.roles for t, other in by_name[folded(header.name)].items() if t is not table][:8]
+                elsewhere = [other.roles for t, other in by_name[header.key].items() if t is not table][:8]
                 before, after = _neighbours(header)
                 own = header.roles | means("elsewhere", elsewhere, ROLES) | {"elsewhere": len(elsewhere)}
                 own |= maxima("before", [other.roles for other in before], ROLES)

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage, maxima, mean, means
+from sotakit.tables.lines import Features, TableAnalysis
 from sotakit.tables.ownership import ROLES
 from sotakit.tables.words import folded
 

@@ -1,5 +1,6 @@
 """Which headers, row labels and group titles stand over each number of a table."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from sotakit.paper import Cell, Number, Table
 from sotakit.paper.grid import plain_name
 from sotakit.paper.numbers import cell_values
 from sotakit.paper.result_table import Position
+from sotakit.tables.words import folded
 
 Side = Literal["above", "beside", "group"]
 
@@ -40,6 +42,10 @@ class Header:
     features: dict[str, float] = field(default_factory=dict)
     parts: tuple[dict[str, float], ...] = ()  # its features with those of its place, its level and its table
     roles: dict[str, float] = field(default_factory=dict)  # the probability that it names each facet
+    key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.key = folded(self.name)
 
 
 @dataclass(slots=True, eq=False)
@@ -52,6 +58,10 @@ class Value:
     block: int  # stacked tables in one grid are separate blocks
     segment: int  # which stretch between two rules or group titles it lies in
     probability: float = 0  # that the meaning which it is given is right
+    size: float = field(init=False)  # of its number, on a log scale
+
+    def __post_init__(self) -> None:
+        self.size = math.log(abs(self.number.value) + 1e-3)
 
 
 @dataclass(slots=True)
@@ -117,7 +127,7 @@ def _labels_by_row(rows: list[_Row]) -> list[dict[int, Cell]]:
     spanning: list[Cell] = []
     for row in rows:
         spanning = [cell for cell in spanning if cell.row + cell.rowspan > row.index]
-        own = [c for c in row.cells if _is_word(c) and (not cell_values(c.text) or c.col in numeric or c.rowspan > 1)]
+        own = [c for c in row.cells if (c.col in numeric or c.rowspan > 1 or not cell_values(c.text)) and _is_word(c)]
         found.append({cell.col: cell for cell in (*spanning, *own)})
         spanning += [cell for cell in own if cell.rowspan > 1]
     filled = Counter(col for labels in found for col in labels)
@@ -166,6 +176,7 @@ class Layout:
     def __init__(self, table: Table) -> None:
         self.values: list[Value] = []
         self._headers: dict[tuple[int, str], Header] = {}
+        self._above_headers: dict[tuple[int, int, int], Header] = {}
         self._row_titles = {
             cell.row: plain_name(cell.text)
             for cell in table.cells
@@ -192,10 +203,12 @@ class Layout:
         return self._header(cell, _named(cell, title), "beside", cell.col, row.block, title)
 
     def _above(self, cell: Cell, row: _Row, part: int, parts: int) -> Header:
-        title = self._row_titles.get(cell.row, "")
-        name = _named(cell, title if _SHOTS.fullmatch(title) or len(title) < 4 else "")
-        name = _part_of(name, part, parts) if parts > 1 else name
-        return self._header(cell, name, "above", cell.row, row.block, title)
+        if (place := (id(cell), part, parts)) not in self._above_headers:
+            title = self._row_titles.get(cell.row, "")
+            name = _named(cell, title if _SHOTS.fullmatch(title) or len(title) < 4 else "")
+            name = _part_of(name, part, parts) if parts > 1 else name
+            self._above_headers[place] = self._header(cell, name, "above", cell.row, row.block, title)
+        return self._above_headers[place]
 
     def _read(self, row: _Row, labels: list[Header]) -> None:
         group = []

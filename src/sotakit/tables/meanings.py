@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sotakit.paper.result_table import UNKNOWN, Kind, Meaning, Role
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage, means
 from sotakit.tables.layout import Value
-from sotakit.tables.lines import Choice, ScoreColumn, SystemRow
+from sotakit.tables.lines import Choice, Features, ScoreColumn, SystemRow, TableAnalysis
 
 _OF_NAME = ("known_case", "seen_dataset", "seen_metric", "seen_common_metric")
 _EVEN = 0.5
@@ -92,7 +92,7 @@ def _examples(analysis: PaperAnalysis) -> Examples[Reading]:
         of_row = {row: row.roles | {"sureness": abs(row.roles["own"] - _EVEN)} for row in table.rows}
         scored = [found for column, found in of_column.items() if column.holds_scores >= _EVEN]
         shared = means("table", scored, ("both", "dataset_known_case")) | means(
-            "table", [*of_row.values()], ["sureness"]
+            "table", [*of_row.values()], ("sureness",)
         )
         for reading in readings(table):
             column, row = of_column[reading.column], of_row[reading.row]

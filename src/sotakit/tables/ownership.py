@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from rapidfuzz.distance import Indel, Prefix
 
 from sotakit.paper.numbers import find_numbers
-from sotakit.tables.agreement import distinctive
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.agreement import distinctive, significant_digits
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.columns import number_features
 from sotakit.tables.examples import Examples, Stage, maxima, mean, means, prefixed
 from sotakit.tables.layout import Value
-from sotakit.tables.lines import SystemRow
+from sotakit.tables.lines import Features, SystemRow, TableAnalysis
 from sotakit.tables.term_roles import OURS
 from sotakit.tables.words import folded, pieces
 
@@ -40,6 +41,7 @@ _COMPARED = (
     "title_likeness",
 )
 _OF_TERM = ("in_headings", "in_related", "in_closing", "in_title", "first_mention", "context_own", "context_baseline")
+_WORD_BREAK, _LEAD_END = re.compile(r"[\s-]"), re.compile(r"[\s(-]")
 _DECIMAL = re.compile(r"\d\.\d")
 
 
@@ -52,7 +54,7 @@ def _quoted(analysis: PaperAnalysis) -> dict[str, tuple[bool, bool]]:
             at = match.start()
             is_ours = bool(OURS.search(paper.text, max(at - 120, 0), at))
             for number in find_numbers(paper.text[max(at - 4, 0) : at + 7]):
-                digits = "".join(filter(str.isdigit, number.text)).strip("0")
+                digits = significant_digits(number.text)
                 in_front, was_ours = found.get(digits, (False, False))
                 found[digits] = in_front or at < analysis.front[1], was_ours or is_ours
     return found
@@ -74,6 +76,23 @@ def _ranks(table: TableAnalysis) -> dict[Value, float]:
     return ranks
 
 
+@lru_cache(maxsize=1000)
+def _title_features(title: str, label: str) -> Features:
+    key, lead, whole = folded(label), _lead(label), folded(title)
+    titled = {*map(folded, _WORD_BREAK.split(title)), whole}
+    return {
+        "title_likeness": Indel.normalized_similarity(key, whole),
+        "label_in_title": len(key) > 2 and key in whole,
+        "lead_in_title": len(lead) > 2 and lead in whole,
+        "shares_title": max(Prefix.similarity(key, word) for word in titled) / max(len(key), 1),
+        "title_words": mean(folded(word) in titled for word in _WORD_BREAK.split(label)),
+    }
+
+
+def _lead(label: str) -> str:
+    return folded(_LEAD_END.split(label, 1)[0])
+
+
 def _row_features(
     analysis: PaperAnalysis, row: SystemRow, ranks: dict[Value, float], quoted: dict[str, tuple[bool, bool]]
 ) -> Features:
@@ -84,12 +103,12 @@ def _row_features(
     ranked = [ranks[value] for value in row.values if value in ranks]
     in_prose = [quoted[digits] for value in row.values if (digits := distinctive(value)) in quoted]
     main = [max(row.headers, key=lambda header: header.roles["system"])] if row.headers else []
-    key, lead = folded(label), folded(re.split(r"[\s(-]", label)[0])
-    titled = {folded(word) for word in re.split(r"[\s-]", analysis.paper.title)} | {folded(analysis.paper.title)}
+    key, lead = folded(label), _lead(label)
     named = [term.features for piece, _ in pieces(label) if (term := analysis.terms.get(folded(piece)))]
     best = analysis.likeliest["own"][0].key if analysis.likeliest["own"] else ""
     return (
         number_features(row.values)
+        | _title_features(analysis.paper.title, label)
         | maxima("label", [header.features for header in labels], _OF_HEADERS)
         | maxima("main", [header.features for header in main], ("header_own", "is_cited", "seen_baseline", "letters"))
         | maxima("named", named, _OF_TERM)
@@ -101,21 +120,16 @@ def _row_features(
             "own_name_share": max((len(term.key) / len(key or text) for term in own), default=0),
             "own_name_start": Prefix.similarity(key, best),
             "own_name_likeness": Indel.normalized_similarity(key, best),
-            "title_likeness": Indel.normalized_similarity(key, folded(analysis.paper.title)),
             "adds": any(ADDS.match(header.name) for header in labels),
             "removes": any(REMOVES.match(header.name) for header in labels),
             "has_plus": "+" in text,
             "has_without": any("w/o" in header.name or "without" in header.name for header in labels),
             "ticks": sum(header.is_tick for header in labels),
             "label_length": len(text),
-            "label_in_title": len(key) > 2 and key in folded(analysis.paper.title),
-            "lead_in_title": len(lead) > 2 and lead in folded(analysis.paper.title),
             "label_in_abstract": len(key) > 2 and key in folded(analysis.abstract),
             "lead_in_abstract": len(lead) > 2 and lead in folded(analysis.abstract),
             "label_in_caption": len(key) > 2 and key in folded(row.table.table.caption[:1000]),
             "lead_seen_baseline": analysis.lexicon.papers("baseline", lead),
-            "shares_title": max((Prefix.similarity(key, word) for word in titled), default=0) / max(len(key), 1),
-            "title_words": mean(folded(word) in titled for word in re.split(r"[\s-]", label)),
             "label_shaded": any(header.cell.shaded for header in labels),
             "rank": mean(ranked, -1),
             "best": mean(rank == 1 for rank in ranked),
@@ -211,7 +225,8 @@ def _second_examples(analysis: PaperAnalysis) -> Examples[SystemRow]:
             own = prefixed("first", row.roles)
             own |= {f"first_{role}_lead": row.roles[role] - shared[f"table_most_{role}"] for role in ROLES}
             for name, rows in related.items():
-                own |= {f"{name}_first_{role}": mean((o.roles[role] for o in rows), -1) for role in ROLES[1:]}
+                for role in ROLES[1:]:
+                    own[f"{name}_first_{role}"] = sum([o.roles[role] for o in rows]) / len(rows) if rows else -1
             examples.add(row, row.features, table.features, shared, own)
     return examples
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sotakit.names.identity import KEYS
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage
-from sotakit.tables.lines import Choice, ScoreColumn
+from sotakit.tables.lines import Choice, Features, ScoreColumn, TableAnalysis
 from sotakit.tables.system_names import scored_tables
 from sotakit.tables.words import folded, pieces
 

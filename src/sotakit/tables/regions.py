@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
+from operator import attrgetter
 
 from sotakit.paper import Table
 from sotakit.paper.grid import Grid
@@ -11,6 +12,7 @@ from sotakit.paper.result_table import FACETS, Label, Meaning, Position, filled,
 Region = tuple[tuple[int, ...] | None, tuple[int, ...] | None, int | None]  # rows, columns and part
 Value = str | bool | None
 Options = Mapping[Position, tuple[Value, ...]]  # the values that give each number its facet, the plainest first
+Headers = tuple[tuple[str, str], ...]  # the text of each, and the reference to it
 
 _WHOLE: Region = (None, None, None)
 _MOST_HEADERS = 12
@@ -27,6 +29,8 @@ def _cover(options: Options, start: Value, rows_first: bool) -> list[tuple[Regio
     has_parts = any(position.part for position in options)
 
     def assign(region_of: Callable[[Position], Region], least_gain: int) -> None:
+        if all(given[position] in values for position, values in options.items()):
+            return
         members: dict[Region, list[Position]] = defaultdict(list)
         for position in options:
             members[region_of(position)].append(position)
@@ -75,27 +79,36 @@ def _shortest_cover(options: Options, start: Value) -> list[tuple[Region, Value]
     return min(covers, key=len)
 
 
+def _held(name: str, headers: list[tuple[str, str]]) -> Headers:
+    return tuple(header for header in headers if header[0] in name and (len(header[0]) > 1 or header[0] == name))
+
+
 class _References:
     """Writes a name with references in place of the headers that it repeats."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, body: list[Position]) -> None:
         self.grid = Grid(table)
-        numbers = {(position.row, position.col) for position, cell, _ in numbers_of(table) if not cell.header}
+        numbers = {(position.row, position.col) for position in body}
         others = [cell for cell in table.cells if (cell.row, cell.col) not in numbers]
         self.rows = sorted({cell.row for cell in others if cell.header})[:_MOST_HEADERS]
         self.cols = sorted({cell.col for cell in others if not cell.header} | {0})[:_MOST_HEADERS]
         self._above = cache(lambda col: [(self.grid.above(row, col), f"{{r{row}}}") for row in self.rows])
         self._beside = cache(lambda row: [(self.grid.beside(row, col), f"{{c{col}}}") for col in self.cols])
+        self._held_above = cache(lambda name, col: _held(name, self._above(col)))
+        self._held_beside = cache(lambda name, row: _held(name, self._beside(row)))
+        self._options: dict[tuple[str, Headers], tuple[Value, ...]] = {}
 
     def options(self, name: str | None, position: Position) -> tuple[Value, ...]:
         if not name:
             return (None,)
-        headers = self._above(position.col) + self._beside(position.row)
-        written, held = name, [pair for pair in headers if pair[0] in name and (len(pair[0]) > 1 or pair[0] == name)]
-        for text, reference in sorted(held, key=lambda pair: -len(pair[0])):
-            if text in written:
+        held = self._held_above(name, position.col) + self._held_beside(name, position.row)
+        if (name, held) not in self._options:
+            written = name
+            for text, reference in sorted(held, key=lambda pair: -len(pair[0])):
                 written = written.replace(text, reference, 1)
-        return (name, written) if written != name and filled(written, self.grid, position) == name else (name,)
+            is_right = written != name and filled(written, self.grid, position) == name
+            self._options[name, held] = (name, written) if is_right else (name,)
+        return self._options[name, held]
 
 
 def _stage(region: Region, rows_first: bool) -> int:
@@ -129,16 +142,18 @@ def labels_for(table: Table, meanings: Mapping[Position, Meaning]) -> list[Label
     """Labels under which these numbers have these meanings, and no other number is a score."""
     if not meanings:
         return []
-    references = _References(table)
+    numbers = [(position, cell) for position, cell, _ in numbers_of(table)]
+    body = [position for position, cell in numbers if not cell.header]
+    references = _References(table, body)
     covers = {}
     for facet in FACETS:
-        if facet in ("task", "role"):
-            options = {position: (getattr(meaning, facet),) for position, meaning in meanings.items()}
+        names = dict(zip(meanings, map(attrgetter(facet), meanings.values()), strict=True))
+        if facet in ("task", "role") or len(set(names.values())) == 1:
+            options: Options = {position: (name,) for position, name in names.items()}
         else:
-            options = {at: references.options(getattr(meaning, facet), at) for at, meaning in meanings.items()}
+            options = {position: references.options(name, position) for position, name in names.items()}
         covers[facet] = _shortest_cover(options, None)
-    in_header = {position.row for position, cell, _ in numbers_of(table) if cell.header and position in meanings}
-    body = [position for position, cell, _ in numbers_of(table) if not cell.header]
+    in_header = {position.row for position, cell in numbers if cell.header and position in meanings}
     covers["skip"] = _shortest_cover({position: (position not in meanings,) for position in body}, False)
     labels = _in_order(covers)
     for row in sorted(in_header):

@@ -5,19 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
-from sotakit.tables.examples import Examples, Stage, maxima, prefixed
+from sotakit.tables.analysis import PaperAnalysis
+from sotakit.tables.examples import Examples, Stage, prefixed
 from sotakit.tables.layout import Header
-from sotakit.tables.lines import Choice, SystemRow
+from sotakit.tables.lines import Choice, Features, SystemRow, TableAnalysis
 from sotakit.tables.ownership import ADDS, REMOVES
 from sotakit.tables.terms import Term
 from sotakit.tables.words import folded
 
 _OURS_MARK = re.compile(r"(?i)\s?[(\[]\s*(?:ours?|proposed|this (?:work|paper))(?: method| model)?\s*[)\]]")
 _OURS_WORD = re.compile(r"(?i)\b(?:ours?|(?:the )?proposed|this (?:work|paper))(?: (?:method|model|approach))?\b")
+_WORD = re.compile(r"\w+")
 _MOST_LABELS = 4
 _SURE_NAME = 0.4
-LEAST_SCORES = 0.2  # a table that is less likely to hold scores gets no names
+LEAST_SCORES = 0.2  # a table or row that is less likely to hold scores gets no names
 
 
 def own_name(analysis: PaperAnalysis) -> Term | None:
@@ -63,7 +64,7 @@ def _label_sets(row: SystemRow) -> Iterator[tuple[Header, ...]]:
     likely = sorted(worded, key=lambda header: -header.roles["system"])[:_MOST_LABELS]
     kept = [header for at, header in enumerate(likely) if not at or header.roles["system"] > 0.03]
     # The group `Heron` adds nothing to the row `Heron-7B`.
-    keys = [folded(header.name) for header in kept]
+    keys = [header.key for header in kept]
     kept = [h for h, key in zip(kept, keys, strict=True) if not any(len(key) > 3 and key in k != key for k in keys)]
     ticks = tuple(header for header in row.headers if header.is_tick and header.name)
     for size in range(1, min(len(kept), 3) + 1):
@@ -77,39 +78,67 @@ def _as_system(table: TableAnalysis, term: Term) -> float:
     return table.phrases.get(term.key, ("", {}))[1].get("caption_phrase_system", 0)
 
 
+def _label_features(row: SystemRow, headers: tuple[Header, ...], used: dict[Header | None, float]) -> Features:
+    """Of the headers that make up a name, and of the row's others."""
+    left_out = [header for header in row.headers if header not in headers]
+    of_taken = _combined([_as_taken(header, used.get(header, 0)) for header in headers])
+    of_left = _combined([_as_left_out(header) for header in left_out])
+    return of_taken | of_left | {"labels": len(headers), "both_sides": len({h.side == "above" for h in headers})}
+
+
+def _as_taken(header: Header, used: float) -> Features:
+    roles, features, place, level = header.roles, *header.parts[:3]
+    return {
+        "taken_system": roles["system"],
+        "taken_setting": roles["setting"],
+        "taken_dataset": roles["dataset"],
+        "taken_subset": roles["subset"],
+        "with_group": header.side == "group",
+        "with_ticks": header.is_tick,
+        "with_number": bool(features["is_number"]),
+        "label_is_system": features["name_system"],
+        "label_seen": features["piece_seen_baseline"],
+        "is_variant": features["header_variant"],
+        "most_used": used,
+        "most_covers": place["covers"],
+        "most_skip": features["header_skip"],
+        "least_system": roles["system"],
+        "least_is_system": features["name_system"],
+        "least_common": features["piece_seen_common_system"],
+        "least_level_size": level["level_size"],
+        "least_title": level["title_system"],
+        "least_level": level["level_header_system"],
+    }
+
+
+def _as_left_out(header: Header) -> Features:
+    return {
+        "left_out_system": header.roles["system"],
+        "left_out_setting": header.roles["setting"],
+        "left_out_is_system": header.features["name_system"] * header.roles["system"],
+        "left_out_common": header.features["piece_seen_common_system"],
+        "left_out_ours": header.features["is_ours"] + header.features["whole_own"],
+    }
+
+
+def _combined(of_headers: list[Features]) -> Features:
+    """Each feature's greatest value, or its least where it is called so."""
+    found = of_headers[0] if of_headers else {}
+    for features in of_headers[1:]:
+        for name, value in features.items():
+            if value < found[name] if name[:6] == "least_" else value > found[name]:
+                found[name] = value
+    return found
+
+
 def _choices(
     analysis: PaperAnalysis, row: SystemRow, parent: str, in_caption: list[Term], used: dict[Header | None, float]
 ) -> dict[str, Features]:
     """`used` has the probability that a header gives some column its dataset or metric."""
     own, found = own_name(analysis), dict[str, Features]()
     for headers in _label_sets(row):
-        left_out = [header for header in row.headers if header not in headers]
-        name = _joined(headers, own)
-        features = maxima("left_out", [header.roles for header in left_out], ("system", "setting"))
-        features |= maxima("taken", [header.roles for header in headers], ("system", "setting", "dataset", "subset"))
-        features |= {
-            "labels": len(headers),
-            "least_system": min(header.roles["system"] for header in headers),
-            "with_group": any(header.side == "group" for header in headers),
-            "with_ticks": any(header.is_tick for header in headers),
-            "both_sides": len({header.side == "above" for header in headers}),
-            "name_adds": bool(ADDS.match(name)) + 2 * bool(REMOVES.match(name)),
-            "label_is_system": max(header.features["name_system"] for header in headers),
-            "least_is_system": min(header.features["name_system"] for header in headers),
-            "least_level_size": min(header.parts[2]["level_size"] for header in headers),
-            "with_number": any(header.features["is_number"] for header in headers),
-            "left_out_is_system": max((h.features["name_system"] * h.roles["system"] for h in left_out), default=0),
-            "least_common": min(header.features["piece_seen_common_system"] for header in headers),
-            "left_out_common": max((header.features["piece_seen_common_system"] for header in left_out), default=0),
-            "left_out_ours": max((h.features["is_ours"] + h.features["whole_own"] for h in left_out), default=0),
-            "most_used": max(used.get(header, 0) for header in headers),
-            "most_covers": max(header.parts[1]["covers"] for header in headers),
-            "least_title": min(header.parts[2]["title_system"] for header in headers),
-            "least_level": min(header.parts[2]["level_header_system"] for header in headers),
-            "most_skip": max(header.features["header_skip"] for header in headers),
-            "is_variant": max(header.features["header_variant"] for header in headers),
-            "label_seen": max(header.features["piece_seen_baseline"] for header in headers),
-        }
+        name, features = _joined(headers, own), _label_features(row, headers, used)
+        features["name_adds"] = bool(ADDS.match(name)) + 2 * bool(REMOVES.match(name))
         found.setdefault(name, features)
         if parent and features["name_adds"]:
             found.setdefault(f"{parent} {name}", features | {"with_parent": 1})
@@ -150,18 +179,22 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[SystemRow, Choice]]:
         repeats = Counter((column_of[row.values[-1]], name) for row, names in choices.items() for name in names)
         in_table = Counter(name for names in choices.values() for name in names)
         for row, names in choices.items():
+            if row.roles["scores"] < LEAST_SCORES:
+                continue
             fewest = min((in_table[name] for name in names), default=0)
             shared = prefixed("row", row.roles) | prefixed("kind", table.kinds)
             shared |= {name: row.features[name] for name in ("system", "ours", "own_name", "label_is_cited")}
             shared |= {"row_labels": len(row.headers), "is_transposed": table.is_transposed}
             for name, features in names.items():
+                key = folded(name)
                 own: Features = {
                     "repeats": repeats[column_of[row.values[-1]], name],
-                    "name_words": len(re.findall(r"\w+", name)),
+                    "name_words": len(_WORD.findall(name)),
+                    "rows_alike": in_table[name],
+                    "rows_alike_lead": in_table[name] - fewest,
+                    "mentions": len(analysis.terms[key].starts) if key in analysis.terms else 0,
                 }
-                own |= {"rows_alike": in_table[name], "rows_alike_lead": in_table[name] - fewest}
-                own["mentions"] = len(analysis.terms[folded(name)].starts) if folded(name) in analysis.terms else 0
-                examples.add((row, Choice(name, folded(name))), shared, features, own)
+                examples.add((row, Choice(name, key)), shared, features, own)
     return examples
 
 

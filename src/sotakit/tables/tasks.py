@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from heapq import nlargest
 
-from sotakit.tables.analysis import Features, PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage
-from sotakit.tables.lines import Choice, ScoreColumn
+from sotakit.tables.lines import Choice, Features, ScoreColumn, TableAnalysis
 from sotakit.tables.system_names import scored_tables
 from sotakit.tables.words import folded, pieces, stems
 
@@ -39,6 +39,7 @@ class _Tasks:
         self.analysis, paper = analysis, analysis.paper
         self.lowered = paper.text[:60_000].lower().replace("-", " ")
         self._of_name: dict[str, Features] = {}
+        self._likeliest: dict[tuple[str, ...], list[str]] = {}
         self.title_stems, self.front_stems = stems(paper.title), stems(f"{paper.title} {analysis.abstract}")
         self.by_title: dict[str, float] = defaultdict(float)  # how often each task went with the title's words
         for stem in sorted(self.title_stems):
@@ -66,20 +67,28 @@ class _Tasks:
 
         return sorted(names, key=merit, reverse=True)
 
+    def likeliest_in(self, text: str) -> list[str]:
+        phrases = tuple(_phrases(text, self.endings))
+        if phrases not in self._likeliest:
+            self._likeliest[phrases] = self.likeliest(list(phrases))[:_FROM_TABLE]
+        return self._likeliest[phrases]
+
     def of_name(self, name: str) -> Features:
         if name not in self._of_name:
             key, known, lowered = folded(name), self.analysis.name_features(name), name.lower().replace("-", " ")
+            mentions = self.lowered.count(lowered)
+            called = (f"{lowered} task", f"task of {lowered}") if mentions else ()
             self._of_name[name] = {feature: known[feature] for feature in _OF_NAME} | {
                 "by_title": self.by_title.get(key, 0),
                 "stems_in_title": _share_in(name, self.title_stems),
                 "stems_in_front": _share_in(name, self.front_stems),
                 "in_title": key in folded(self.analysis.paper.title),
                 "title_after_for": f"for{key}" in folded(self.analysis.paper.title),
-                "called_task": self.lowered.count(f"{lowered} task") + self.lowered.count(f"task of {lowered}"),
+                "called_task": sum(map(self.lowered.count, called)),
                 "ends_title": folded(self.analysis.paper.title).endswith(key),
                 "in_abstract": folded(self.analysis.abstract).count(key),
                 "abstract_place": folded(self.analysis.abstract).find(key),
-                "mentions": self.lowered.count(lowered),
+                "mentions": mentions,
             }
         return self._of_name[name]
 
@@ -122,9 +131,8 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
         dataset, found = columns[0].best("dataset"), usual[table, key]
         around = {"caption": table.table.caption[:600], "heading": table.heading}
         around["headers"] = ". ".join(header.name for header in columns[0].headers)
-        names = [*found, *tasks.likeliest(_phrases(". ".join(around.values()), tasks.endings))[:_FROM_TABLE]]
-        names += [*tasks.in_paper[:_FROM_PAPER], *(name for name, _ in in_paper.most_common(2))]
-        names += tasks.of_title
+        names = [*found, *tasks.likeliest_in(". ".join(around.values())), *tasks.in_paper[:_FROM_PAPER]]
+        names += [*(name for name, _ in in_paper.most_common(2)), *tasks.of_title]
         nearby = tasks.stems_near(dataset)
         shared = {
             "has_listed": any("is_listed" in features for features in found.values()),

@@ -2,8 +2,9 @@
 
 import re
 
-from sotakit.tables.analysis import Features, PaperAnalysis, Stretch
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Examples, Stage, prefixed
+from sotakit.tables.lines import Features, Stretch
 from sotakit.tables.terms import Term
 from sotakit.tables.words import folded
 

@@ -2,17 +2,19 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import compress, count
-from operator import add
+from itertools import accumulate, compress, count
+from typing import NamedTuple
 
 from sotakit.paper import Paper
 from sotakit.paper.grid import CITATION
 from sotakit.tables.words import folded
 
 TOKEN = re.compile(r"[^\W_]+(?:(?:[-–_@]|(?<=\d)\.(?=\d)|(?<=\w)\+(?=\w))[^\W_]+)*\+{0,2}(?!\w)|[^\s]|\n")
+_AROUND_TOKENS = re.compile(f"({TOKEN.pattern})")
 _DEFINITION = re.compile(r"\(([A-Za-z][\w@+-]{1,14}?)s?[),;]")
 _MEASURES = (
     "accuracy rate error score reward return distance correlation ratio loss perplexity precision recall coefficient "
@@ -38,12 +40,13 @@ _MOST_CHARACTERS = 1_500_000
 class Term:
     key: str
     text: str
-    starts: list[int] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)
-    surroundings: list[tuple[list[str], list[str]]] = field(default_factory=list)  # the words before and after it
-    whole: int = 0  # how often it is no part of a longer run of names
-    capitalised: int = 0
-    cited: int = 0
+    starts: list[int]
+    ends: list[int]
+    spans: list[tuple[int, int]]  # its mentions, counted in tokens
+    token_cues: Sequence[str]  # of the whole paper
+    whole: int  # how often it is no part of a longer run of names
+    capitalised: int
+    cited: int
     other_form: str = ""  # an acronym's long form, or the other way round
     features: dict[str, float] = field(default_factory=dict)
     roles: dict[str, float] = field(default_factory=dict)  # the probability that it is a dataset, a metric or `own`
@@ -55,8 +58,10 @@ class Term:
     def cues(self) -> list[str]:
         """The words next to its mentions, and the wider surroundings of the first few, where it is introduced."""
         cues = ["bias"]
-        for at, (before, after) in enumerate(self.surroundings):
-            after = [word for word in after if word]
+        spans = self.spans[:_ALL_CONTEXTS] + self.spans[_ALL_CONTEXTS + 3 : _SOME_CONTEXTS - 1 : 4]
+        for at, (first, stop) in enumerate(spans):
+            before = self.token_cues[max(first - 6, 0) : first]
+            after = list(filter(None, self.token_cues[stop : stop + 9]))
             (far, near), (next_, later) = ["", "", *before][-2:], [*after, "", ""][:2]
             cues += (f"<{near}", f"<<{far}", f"<{far} {near}", f">{next_}", f">>{later}", f">{next_} {later}")
             if at < _WIDE_CONTEXTS:
@@ -65,15 +70,23 @@ class Term:
         return cues
 
 
-@lru_cache(maxsize=100_000)
-def _token_key(word: str) -> str:
-    key = folded(word)
-    return _SINGULAR.get(key, key) or _BREAK
+class _Word(NamedTuple):
+    key: str
+    cue: str
+    is_name: bool  # wherever it stands
+    is_capitalised: bool  # which makes it a name unless it starts a sentence
 
 
-@lru_cache(maxsize=100_000)
-def _token_cue(word: str) -> str:
-    return word.lower()[:8] if word.isalpha() else word[:1].strip("§")
+@lru_cache(maxsize=50_000)
+def _word(text: str) -> _Word:
+    key = folded(text)
+    is_capitalised = text[0].isalnum() and not text.islower()
+    return _Word(
+        _SINGULAR.get(key, key) or _BREAK,
+        text.lower()[:8] if text.isalpha() else text[:1].strip("§"),
+        (text[0].isalnum() and text[-1].isdigit()) or (is_capitalised and not text[1:].islower()),
+        is_capitalised,
+    )
 
 
 class _Tokens:
@@ -91,20 +104,39 @@ class _Tokens:
                 parts += [text[at:start], mark.ljust(end - start)]
                 at = end
         self.text = "".join(parts) + text[at:]
-        matches = list(TOKEN.finditer(self.text))
-        self.words = [match[0] for match in matches]
-        self.starts = [match.start() for match in matches]
-        self.keys = list(map(_token_key, self.words))
+        gaps_and_words = _AROUND_TOKENS.split(self.text)
+        offsets = list(accumulate(map(len, gaps_and_words)))
+        self.words, self.starts, self.ends = gaps_and_words[1::2], offsets[:-1:2], offsets[1::2]
+        words = list(map(_word, self.words))
+        self.keys, self.cues = [word.key for word in words], [word.cue for word in words]
         self.is_name = [
-            word[0].isalnum()
-            and (word[-1].isdigit() or (not word.islower() and (before not in ".\n:•" or not word[1:].islower())))
-            for before, word in zip([".", *self.words], self.words, strict=False)
+            word.is_name or (word.is_capitalised and before not in ".\n:•")
+            for before, word in zip([".", *self.words], words, strict=False)
         ]
-        self.cues = list(map(_token_cue, self.words))
 
 
-def _spans(tokens: _Tokens, sought: Set[str]) -> set[tuple[int, int]]:
-    """Runs of capitalised words and their parts, phrases such as `tracking error`, and whatever else is sought."""
+def _beginnings(keys: Iterable[str]) -> set[str]:
+    return {key[:length] for key in keys for length in range(1, len(key) + 1)}
+
+
+_known_beginnings = lru_cache(maxsize=8)(_beginnings)
+
+
+def _sought_spans(keys: list[str], known: frozenset[str], others: Set[str]) -> Iterator[tuple[int, int]]:
+    """A run of tokens grows only while it begins a name that is sought."""
+    begins_known, begins_other = _known_beginnings(known), _beginnings(others)
+    for first, run in enumerate(keys):
+        stop = first + 1
+        while run in begins_known or run in begins_other:
+            if run in known or run in others:
+                yield first, stop
+            if stop == len(keys) or stop - first == _LONGEST:
+                break
+            run, stop = run + keys[stop], stop + 1
+
+
+def _name_spans(tokens: _Tokens) -> set[tuple[int, int]]:
+    """Runs of capitalised words and their parts, and phrases such as `tracking error`."""
     found = set()
     for first in (at for at in compress(count(), tokens.is_name) if not tokens.keys[at].isdigit()):
         stop = first
@@ -120,10 +152,6 @@ def _spans(tokens: _Tokens, sought: Set[str]) -> set[tuple[int, int]]:
             found.add((first := first - 1, head + 1))
             if tokens.keys[head] not in _SINGULAR.values():
                 found.add((first, head))
-    runs = tokens.keys
-    for length in range(1, _LONGEST + 1):
-        found.update((first, first + length) for first in compress(count(), map(sought.__contains__, runs)))
-        runs = list(map(add, runs, tokens.keys[length:]))
     return found
 
 
@@ -148,26 +176,30 @@ def _definitions(text: str) -> dict[str, str]:
     return found
 
 
-def terms_of(paper: Paper, sought: Set[str]) -> dict[str, Term]:
-    """By their folded form. A name in lower case is found only if it is `sought`, or has an acronym."""
-    tokens = _Tokens(paper)
-    definitions = _definitions(tokens.text)
-    terms: dict[str, Term] = {}
-    for first, stop in sorted(_spans(tokens, sought | set(map(folded, definitions.values())))):
-        key = "".join(tokens.keys[first:stop])
-        start, end = tokens.starts[first], tokens.starts[stop - 1] + len(tokens.words[stop - 1])
-        term = terms.get(key) or terms.setdefault(key, Term(key, ""))
-        if not term.text or (tokens.is_name[first] and (not term.capitalised or term.text.isupper())):
+def _term(key: str, spans: list[tuple[int, int]], tokens: _Tokens) -> Term:
+    """It is spelled as its first capitalised mention is, unless that is all in capitals."""
+    text, capitalised, whole, cited, is_name = "", 0, 0, 0, tokens.is_name
+    for first, stop in spans:
+        if not text or (is_name[first] and (not capitalised or text.isupper())):
             last = tokens.words[stop - 1]
             singular = last[0] + _SINGULAR[last.lower()][1:] if last.lower() in _SINGULAR else last
-            term.text = tokens.text[start : end - len(last)] + singular
-        term.starts.append(start)
-        term.ends.append(end)
-        term.capitalised += tokens.is_name[first]
-        term.whole += not any(tokens.is_name[max(first - 1, 0) : first] + tokens.is_name[stop : stop + 1])
-        term.cited += "§" in tokens.words[stop : stop + 2]
-        if len(term.starts) <= _ALL_CONTEXTS or (len(term.starts) % 4 == 0 and len(term.starts) < _SOME_CONTEXTS):
-            term.surroundings.append((tokens.cues[max(first - 6, 0) : first], tokens.cues[stop : stop + 9]))
+            text = tokens.text[tokens.starts[first] : tokens.starts[stop - 1]] + singular
+        capitalised += is_name[first]
+        whole += not ((first > 0 and is_name[first - 1]) or (stop < len(is_name) and is_name[stop]))
+        cited += "§" in tokens.words[stop : stop + 2]
+    starts, ends = [tokens.starts[first] for first, _ in spans], [tokens.ends[stop - 1] for _, stop in spans]
+    return Term(key, text, starts, ends, spans, tokens.cues, whole, capitalised, cited)
+
+
+def terms_of(paper: Paper, known: frozenset[str], in_headers: Set[str]) -> dict[str, Term]:
+    """By their folded form. A name in lower case is found only if it is `known` or in a header, or has an acronym."""
+    tokens = _Tokens(paper)
+    definitions = _definitions(tokens.text)
+    sought = _sought_spans(tokens.keys, known, {*in_headers, *map(folded, definitions.values())})
+    spans_by_key = defaultdict(list)
+    for first, stop in sorted(_name_spans(tokens).union(sought)):
+        spans_by_key["".join(tokens.keys[first:stop])].append((first, stop))
+    terms = {key: _term(key, spans, tokens) for key, spans in spans_by_key.items()}
     for short, long in definitions.items():
         for one, other in ((short, long), (long, short)):
             if folded(one) in terms:

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
+from sys import intern
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +17,20 @@ _NOT_IN_KEY = re.compile(r"[^\w+]|_")
 _WORD = re.compile(r"[^\W\d_]+|\d+|[^\w\s]")
 _SHAPES = ((re.compile(r"[A-Z]{2,}"), "AA"), (re.compile(r"[B-Z]"), "A"), (re.compile(r"[a-z]+"), "a"))
 _DIGITS = re.compile(r"\d+")
+_CAPITALISED = re.compile(r"[A-Z][a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _BRACKETS = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]] ?(.*)")
 _BREAK = re.compile(r"[\s_/,:;]+|(?<=[^\W\d_]{2})-(?=\w{2})")
 _MOST_BREAKS = 6
 _NO_STEMS = frozenset(("an", "and", "for", "from", "in", "of", "on", "the", "to", "via", "with"))
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=50_000)
 def folded(text: str) -> str:
     """Letters, digits and `+` in lower case. Trained models depend on it, so it is not the identity of names."""
     return _NOT_IN_KEY.sub("", (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower())
 
 
+@lru_cache(maxsize=10_000)
 def shape(text: str) -> str:
     for pattern, mark in _SHAPES:
         text = pattern.sub(mark, text)
@@ -38,12 +41,13 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-@lru_cache(maxsize=5000)
+@lru_cache(maxsize=2000)
 def stems(text: str) -> frozenset[str]:
     return frozenset(word[:6].rstrip("s") for word in words_of(text) if len(word) > 1 and word not in _NO_STEMS)
 
 
-def name_cues(name: str) -> list[str]:
+@lru_cache(maxsize=5000)
+def name_cues(name: str) -> tuple[str, ...]:
     """What a linear model is told about a name or a header."""
     words = ["0" if word.isdigit() and len(word) > 1 else word for word in words_of(name)[:12]]
     cues = ["bias", f"={folded(name)}", f"shape {shape(name)}", f"length {min(len(words), 7)}", *words]
@@ -52,7 +56,7 @@ def name_cues(name: str) -> list[str]:
     for word in words:
         if len(word) > 3:
             cues += [f"{word[:3]}-", f"-{word[-3:]}", f"-{word[-2:]}"]
-    return cues + [f"part {part.lower()}" for part in re.findall(r"[A-Z][a-z]{2,}|[A-Z]{2,}(?![a-z])", name)[:6]]
+    return (*cues, *[f"part {part.lower()}" for part in _CAPITALISED.findall(name)[:6]])
 
 
 def text_cues(text: str, prefix: str = "") -> list[str]:
@@ -94,12 +98,12 @@ class WordModel:
         found = np.zeros((len(texts), len(self.outputs)), np.float32)
         rows, columns, values = cue_entries(texts, self.vocabulary)
         if len(rows):
-            starts = np.flatnonzero(np.diff(rows, prepend=-1))
-            found[rows[starts]] = np.add.reduceat(self.weights[columns] * values[:, None], starts)
+            with_cues, starts = np.unique(rows, return_index=True)
+            found[with_cues] = np.add.reduceat(self.weights.take(columns, axis=0) * values[:, None], starts)
         return found
 
     def features(self, texts: Sequence[Iterable[str]], prefix: str) -> list[dict[str, float]]:
-        names = [f"{prefix}_{output}" for output in self.outputs]
+        names = [intern(f"{prefix}_{output}") for output in self.outputs]
         probabilities = 1 / (1 + np.exp(-self.log_odds(texts)))
         return [dict(zip(names, row, strict=True)) for row in probabilities.tolist()]
 
@@ -108,15 +112,15 @@ def cue_entries(
     texts: Sequence[Iterable[str]], vocabulary: dict[str, int]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
     """The rows, columns and values of a sparse matrix of texts by cues."""
-    columns: list[int] = []
-    known, scales = [], []
+    found: list[int] = []
+    counts = []
     for cues in texts:
         distinct = dict.fromkeys(cues)
-        found = [row for row in map(vocabulary.get, distinct) if row is not None]
-        columns += found
-        known.append(len(found))
-        scales.append(min(1, (10 / max(len(distinct), 1)) ** 0.5))
-    numbers = np.array(columns, np.intp)
-    values = np.repeat(np.array(scales, np.float32), known)
-    values[numbers == vocabulary.get("bias", -1)] = 3  # so that the penalty on weights leaves it nearly free
-    return np.repeat(np.arange(len(texts)), known), numbers, values
+        found += map(vocabulary.get, distinct, repeat(-1))
+        counts.append(len(distinct))
+    columns = np.fromiter(found, np.intp, len(found))
+    is_known = columns >= 0
+    rows, columns = np.repeat(np.arange(len(texts)), counts)[is_known], columns[is_known]
+    values = np.sqrt(10 / np.maximum(counts, 10)).astype(np.float32)[rows]
+    values[columns == vocabulary.get("bias", -1)] = 3  # so that the penalty on weights leaves it nearly free
+    return rows, columns, values

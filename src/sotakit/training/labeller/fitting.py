@@ -10,10 +10,11 @@ import numpy as np
 
 from sotakit.errors import SotakitError
 from sotakit.names.benchmarks import Benchmarks
-from sotakit.tables.analysis import PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.examples import Stage
 from sotakit.tables.labeller import STAGES, Labeller
 from sotakit.tables.lexicon import WORD_MODELS, Lexicon
+from sotakit.tables.lines import TableAnalysis
 from sotakit.tables.words import Floats
 from sotakit.training.boosting import Recipe, boosted, exported
 from sotakit.training.labeller.lexicon import WordFitting, counted, facts_of, listed_examples, word_examples

@@ -13,16 +13,16 @@ from scipy.special import expit
 from sotakit.names.benchmarks import Benchmarks
 from sotakit.names.lists import grouped_names
 from sotakit.paper.result_table import UNKNOWN, numbers_of
-from sotakit.tables.analysis import Features
 from sotakit.tables.examples import mean
 from sotakit.tables.layout import Layout
 from sotakit.tables.lexicon import WORD_MODELS, Lexicon
+from sotakit.tables.lines import Features
 from sotakit.tables.term_roles import worth_judging
 from sotakit.tables.words import WordModel, cue_entries, folded, name_cues, pieces, stems
 from sotakit.training.labeller.papers import TrainingPaper
 from sotakit.training.labeller.targets import header_target, term_keys
 
-Example = tuple[list[str], Features]  # cues, and the outputs that they should give
+Example = tuple[Sequence[str], Features]  # cues, and the outputs that they should give
 Facts = set[tuple[str, str, str]]
 
 _FACETS = ("dataset", "metric", "task", "subset", "setting")
@@ -147,7 +147,7 @@ def _header_examples(paper: TrainingPaper) -> tuple[list[Example], list[Example]
         ]
         for model, found in (("header", by_name), ("title", by_title))
     )
-    return list(_spread_out(headers, 4 * _MOST_OF_A_KIND)), titles
+    return list(_spread_out(headers, 4 * _MOST_OF_A_KIND)), list(titles)
 
 
 def _phrase_examples(paper: TrainingPaper) -> Iterator[Example]:

@@ -10,9 +10,10 @@ from sotakit.paper import Paper
 from sotakit.paper.result_table import NAME_FACETS, Kind, Position
 from sotakit.readers.table_labels import ExportedRow, LabelledNumber
 from sotakit.scoring.label_match import is_named, is_same_system, is_same_task, words
-from sotakit.tables.analysis import PaperAnalysis, TableAnalysis
+from sotakit.tables.analysis import PaperAnalysis
 from sotakit.tables.gold import Record, aligned
 from sotakit.tables.layout import Value
+from sotakit.tables.lines import TableAnalysis
 from sotakit.tables.words import folded, pieces
 
 FOLDS = 4

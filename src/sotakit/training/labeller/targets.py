@@ -8,11 +8,10 @@ from typing import Any
 from sotakit.paper.result_table import UNKNOWN
 from sotakit.readers.table_labels import ExportedRow, LabelledNumber
 from sotakit.scoring.label_match import is_named, is_stated
-from sotakit.tables.analysis import Features, TableAnalysis
 from sotakit.tables.examples import mean
 from sotakit.tables.header_roles import ROLES
 from sotakit.tables.layout import Header
-from sotakit.tables.lines import Choice, ScoreColumn, SystemRow
+from sotakit.tables.lines import Choice, Features, ScoreColumn, SystemRow, TableAnalysis
 from sotakit.tables.meanings import Reading, meaning_of
 from sotakit.tables.qualifiers import FACETS
 from sotakit.tables.term_roles import OURS
