@@ -1,5 +1,6 @@
 """Runs one function over many items: in this process, on several cores, on a cluster or in threads."""
 
+import gc
 import os
 import signal
 import sys
@@ -41,6 +42,11 @@ def available_cores() -> int:
 _worker: dict[str, Callable[[Any], Any]] = {}  # the work is given to a worker once, not with every item
 
 
+def collect_seldom() -> None:
+    """For a process of our own. A paper is many small objects; with a higher threshold their few cycles pile up."""
+    gc.set_threshold(50_000)
+
+
 def _work_on(item: Any) -> Any:
     return _worker["work"](item)
 
@@ -48,6 +54,7 @@ def _work_on(item: Any) -> Any:
 def _prepare_worker(work: Callable[[Any], Any]) -> None:
     """Ctrl-C is the parent's to handle, and a worker must not outlive a parent that was killed."""
     _worker["work"] = work
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

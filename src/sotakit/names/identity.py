@@ -161,6 +161,8 @@ def _folded(name: str) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFKD", name).casefold().translate(_SPELLED)
     text = " ".join(name.lower().replace("&", " and ").split())
+    if text.replace("-", "").replace(" ", "").isalnum() and " et al" not in text:  # as most are
+        return text
     return _SIGNS.sub(lambda sign: _SIGN_WORDS[sign[0]], _CITATION.sub("", text) or text)
 
 

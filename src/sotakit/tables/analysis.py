@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from operator import itemgetter
 
 from sotakit.names.benchmarks import Benchmarks
 from sotakit.paper import Paper
@@ -12,10 +13,12 @@ from sotakit.tables.lexicon import Lexicon
 from sotakit.tables.lines import Features, Stretch, TableAnalysis
 from sotakit.tables.phrases import Phrase, phrases_of
 from sotakit.tables.terms import Term, terms_of
-from sotakit.tables.words import folded, name_cues, pieces, text_cues
+from sotakit.tables.words import folded, pieces, text_cues
 
 MOST_VALUES = 40_000
-_TABLE_MENTION = re.compile(r"\bTab(?:les?|s?\.) ?((?:[A-Z]\.?)?\d{1,3}|[IVX]{1,5})\b(?:(?:,| and) (\d{1,3})\b)?")
+_TABLE_MENTION = re.compile(
+    r"Tab(?<!\wTab)(?:les?|s?\.) ?((?:[A-Z]\.?)?\d{1,3}|[IVX]{1,5})\b(?:(?:,| and) (\d{1,3})\b)?"
+)
 _MOST_REFERENCES = 4
 _LEAST_PHRASE = 0.02
 
@@ -84,7 +87,9 @@ class PaperAnalysis:
                     self.in_headers[folded(piece)].append((table, side))
         if self.tables:
             self.terms = terms_of(paper, lexicon.sought, {key for key in self.in_headers if len(key) > 1})
-        self._mentions = sorted((at, key) for key, term in self.terms.items() for at in term.starts)
+        self._mentions = [(at, term) for _, term in sorted(self.terms.items()) for at in term.starts]
+        self._mentions.sort(key=itemgetter(0))
+        self._mention_starts = [at for at, _ in self._mentions]
 
     @property
     def cues(self) -> list[str]:
@@ -114,29 +119,21 @@ class PaperAnalysis:
                     self.parts_in_headers[whole] = max(self.parts_in_headers[whole], count)
 
     def terms_in(self, stretch: Stretch) -> list[tuple[int, Term]]:
-        first, stop = (bisect_left(self._mentions, (at, "")) for at in stretch)
-        return [(at, self.terms[key]) for at, key in self._mentions[first:stop]]
+        start, end = stretch
+        return self._mentions[bisect_left(self._mention_starts, start) : bisect_left(self._mention_starts, end)]
 
     def learn_names(self, names: list[str]) -> None:
         """Computes `name_features` for many names at once, which is quicker."""
         new = [name for name in dict.fromkeys(names) if name not in self._names]
         if not new:
             return
-        judged = self.lexicon.models["name"].features([name_cues(name) for name in new], "name")
-        for name, features in zip(new, judged, strict=True):
-            key, known = folded(name), self.benchmarks.find(name)
-            features |= self.lexicon.seen(key)
-            features |= {
+        for name, features in zip(new, self.lexicon.name_features(new), strict=True):
+            known = self.benchmarks.find(name)
+            self._names[name] = features | {
                 "known": bool(known),
                 "known_case": bool(known and name in known.names),
-                "known_word": key in self.benchmarks.words,
-                "letters": len(key),
-                "words": name.count(" ") + 1,
-                "capitals": sum(map(str.isupper, name)) / max(len(key), 1),
-                "digits": sum(map(str.isdigit, name)) / max(len(key), 1),
-                "brackets": "(" in name,
+                "known_word": folded(name) in self.benchmarks.words,
             }
-            self._names[name] = features
 
     def name_features(self, name: str) -> Features:
         """What is known of a name without the paper."""

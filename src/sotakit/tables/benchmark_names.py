@@ -10,7 +10,7 @@ from heapq import nlargest
 from itertools import permutations
 
 from sotakit.tables.analysis import PaperAnalysis
-from sotakit.tables.examples import Examples, Stage, maxima
+from sotakit.tables.examples import Examples, Stage, maxima, prefixed
 from sotakit.tables.header_roles import ROLES
 from sotakit.tables.layout import Header
 from sotakit.tables.lines import Choice, Features, ScoreColumn, TableAnalysis
@@ -95,8 +95,8 @@ class Names:
                 terms = filter(None, (self.analysis.terms.get(folded(spelling)) for spelling in known.names))
                 found["any_spelling"] = max((other.roles.get("dataset", 0) for other in terms), default=0)
             if term and term.roles:
-                found |= {f"term_{role}": value for role, value in term.roles.items()}
-                found |= {f"term_{feature}": term.features[feature] for feature in _OF_TERM}
+                found |= prefixed("term", term.roles)
+                found |= prefixed("term", {feature: term.features[feature] for feature in _OF_TERM})
                 found["term_rank"] = 1 / (1 + self.likeliest.index(term)) if term in self.likeliest else 0
             self._of_name[name] = found
         return self._of_name[name]
@@ -182,8 +182,8 @@ class Names:
     def in_header(self, header: Header) -> list[tuple[str, str, Features]]:
         """The pieces of a header, and the paper's terms that it abbreviates, each with the rest of the header."""
         if header not in self._in_header:
-            shared = {f"role_{role}": value for role, value in header.roles.items()}
-            shared |= {f"header_has_{name}": header.features[name] for name in _OF_HEADER}
+            shared = prefixed("role", header.roles)
+            shared |= prefixed("header_has", {name: header.features[name] for name in _OF_HEADER})
             shared |= {"header_above": header.side == "above", "header_covers": header.parts[1]["covers"]}
             shared |= {name: header.parts[2][name] for name in _OF_LEVEL}
             found = []
@@ -313,9 +313,12 @@ class Names:
             return True
         return choice.header.roles[self.facet] > _LEAST_ROLE
 
-    def choices(self, column: ScoreColumn) -> list[Choice]:
-        found = self._candidates(column)
-        self.analysis.learn_names([choice.text for choice in found])
+    def choices(self, columns: list[ScoreColumn]) -> list[tuple[ScoreColumn, Choice]]:
+        found = {column: self._candidates(column) for column in columns}
+        self.analysis.learn_names([choice.text for candidates in found.values() for choice in candidates])
+        return [(column, choice) for column in columns for choice in self._worth_judging(column, found[column])]
+
+    def _worth_judging(self, column: ScoreColumn, found: list[Choice]) -> list[Choice]:
         shared = {name: column.features[name] for name in _OF_COLUMN}
         printed = [self.of_name(choice.text) for choice in found if choice.header]
         shared |= maxima("printed", printed, ("known_case", "seen_common_metric", "seen_metric", f"name_{self.facet}"))
@@ -369,10 +372,8 @@ def named_columns(analysis: PaperAnalysis) -> list[ScoreColumn]:
 
 def _first_examples(facet: str, analysis: PaperAnalysis) -> Examples[tuple[ScoreColumn, Choice]]:
     examples: Examples[tuple[ScoreColumn, Choice]] = Examples()
-    names = Names(analysis, facet)
-    for column in named_columns(analysis):
-        for choice in names.choices(column):
-            examples.add((column, choice), *choice.parts)
+    for column, choice in Names(analysis, facet).choices(named_columns(analysis)):
+        examples.add((column, choice), *choice.parts)
     return examples
 
 

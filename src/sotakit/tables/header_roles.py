@@ -62,7 +62,9 @@ def _name_features(analysis: PaperAnalysis, header: Header) -> Features:
 def _read_headers(analysis: PaperAnalysis) -> None:
     headers = [header for table in analysis.tables for header in table.layout.headers]
     named = {header.name: header for header in headers}
-    analysis.learn_names([piece for name in named for piece, _ in pieces(name)])
+    analysis.learn_names(
+        [*named, *(part for name in named for piece_and_rest in pieces(name) for part in piece_and_rest)]
+    )
     judged = analysis.lexicon.models["header"].features([name_cues(name) for name in named], "header")
     by_name = {name: found | _name_features(analysis, named[name]) for name, found in zip(named, judged, strict=True)}
     for header in headers:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from sotakit.tables.words import WordModel, stems
+from sotakit.tables.words import WordModel, folded, name_cues, stems
 
 WORD_MODELS = {
     "name": ("dataset", "subset", "metric", "setting", "split", "system", "task"),
@@ -15,6 +15,18 @@ WORD_MODELS = {
     "phrase": ("dataset", "metric", "system"),
     "abstract": ("own", "dataset"),
 }
+_MOST_KEPT = 10_000  # names
+
+
+def _form(name: str) -> dict[str, float]:
+    letters = len(folded(name))
+    return {
+        "letters": letters,
+        "words": name.count(" ") + 1,
+        "capitals": sum(map(str.isupper, name)) / max(letters, 1),
+        "digits": sum(map(str.isdigit, name)) / max(letters, 1),
+        "brackets": "(" in name,
+    }
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,21 @@ class Lexicon:
     def papers(self, facet: str, key: str) -> int:
         return self.names[facet].get(key, ("", 0))[1]
 
-    def seen(self, key: str) -> dict[str, int]:
+    def name_features(self, names: list[str]) -> list[dict[str, float]]:
+        """What each name's words and the training labels say of it. Many papers share a name, so some are kept."""
+        found = {name: self._judged.get(name, {}) for name in names}
+        new = [name for name, features in found.items() if not features]
+        if len(self._judged) > _MOST_KEPT:
+            self._judged.clear()
+        for name, judged in zip(new, self.models["name"].features(list(map(name_cues, new)), "name"), strict=True):
+            found[name] = self._judged[name] = judged | self._seen(folded(name)) | _form(name)
+        return [found[name] for name in names]
+
+    @cached_property
+    def _judged(self) -> dict[str, dict[str, float]]:
+        return {}
+
+    def _seen(self, key: str) -> dict[str, int]:
         """`papers` for every facet, as features."""
         return {feature: names[key][1] if key in names else 0 for feature, names in self._by_feature}
 

@@ -1,9 +1,10 @@
 """From the meaning of each number to a few labels on the table's rows and columns."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Mapping
 from functools import cache
 from operator import attrgetter
+from statistics import mode
 
 from sotakit.paper import Table
 from sotakit.paper.grid import Grid
@@ -12,6 +13,7 @@ from sotakit.paper.result_table import FACETS, Label, Meaning, Position, filled,
 Region = tuple[tuple[int, ...] | None, tuple[int, ...] | None, int | None]  # rows, columns and part
 Value = str | bool | None
 Options = Mapping[Position, tuple[Value, ...]]  # the values that give each number its facet, the plainest first
+Members = dict[Region, list[Position]]
 Headers = tuple[tuple[str, str], ...]  # the text of each, and the reference to it
 
 _WHOLE: Region = (None, None, None)
@@ -19,42 +21,50 @@ _MOST_HEADERS = 12
 
 
 def _commonest(options: Options, positions: list[Position]) -> Value:
-    return Counter(value for position in positions for value in options[position]).most_common(1)[0][0]
+    return mode([value for position in positions for value in options[position]])
 
 
-def _cover(options: Options, start: Value, rows_first: bool) -> list[tuple[Region, Value]]:
+class _Regions:
+    """Some numbers, grouped in each of the ways in which a label can cover them."""
+
+    def __init__(self, positions: Collection[Position]) -> None:
+        self.has_parts = any(position.part for position in positions)
+        self.whole = {_WHOLE: list(positions)}
+        self.parts: Members = defaultdict(list)
+        self.rows: Members = defaultdict(list)
+        self.columns: Members = defaultdict(list)
+        for position in positions:
+            self.rows[(position.row,), None, None].append(position)
+            self.columns[None, (position.col,), self._part(position)].append(position)
+            if self.has_parts:
+                self.parts[None, None, position.part].append(position)
+
+    def _part(self, position: Position) -> int | None:
+        return position.part if self.has_parts else None
+
+    def cell(self, position: Position) -> Region:
+        return (position.row,), (position.col,), self._part(position)
+
+
+def _cover(options: Options, regions: _Regions, start: Value, rows_first: bool) -> list[tuple[Region, Value]]:
     """Values for the whole table, then for one axis, then the other, and last for single cells."""
     given: dict[Position, Value] = dict.fromkeys(options, start)
     found: list[tuple[Region, Value]] = []
-    has_parts = any(position.part for position in options)
 
-    def assign(region_of: Callable[[Position], Region], least_gain: int) -> None:
-        if all(given[position] in values for position, values in options.items()):
-            return
-        members: dict[Region, list[Position]] = defaultdict(list)
-        for position in options:
-            members[region_of(position)].append(position)
+    def assign(members: Members, least_gain: int) -> None:
         for region, positions in members.items():
             if wrong := [position for position in positions if given[position] not in options[position]]:
                 value = _commonest(options, wrong)
-                mended = sum(value in options[position] for position in positions) - len(positions) + len(wrong)
+                mended = sum([value in options[position] for position in positions]) - len(positions) + len(wrong)
                 if mended >= min(least_gain, len(positions)):
                     found.append((region, value))
                     given.update(dict.fromkeys(positions, value))
 
-    def by_row(position: Position) -> Region:
-        return (position.row,), None, None
-
-    def by_column(position: Position) -> Region:
-        return None, (position.col,), position.part if has_parts else None
-
-    assign(lambda _: _WHOLE, 1)
-    if has_parts:
-        assign(lambda position: (None, None, position.part), 2)
-    for axis in (by_row, by_column) if rows_first else (by_column, by_row):
+    assign(regions.whole, 1)
+    assign(regions.parts, 2)
+    for axis in (regions.rows, regions.columns) if rows_first else (regions.columns, regions.rows):
         assign(axis, 1)
-    assign(lambda position: ((position.row,), (position.col,), position.part if has_parts else None), 1)
-    return found
+    return found + [(regions.cell(at), values[0]) for at, values in options.items() if given[at] not in values]
 
 
 def _joined(cover: list[tuple[Region, Value]]) -> list[tuple[Region, Value]]:
@@ -72,10 +82,10 @@ def _joined(cover: list[tuple[Region, Value]]) -> list[tuple[Region, Value]]:
     return lines + [((tuple(members), in_cols, part), value) for (in_cols, part, value), members in rows.items()]
 
 
-def _shortest_cover(options: Options, start: Value) -> list[tuple[Region, Value]]:
+def _shortest_cover(options: Options, regions: _Regions, start: Value) -> list[tuple[Region, Value]]:
     if len(distinct := {values[0] for values in options.values()}) == 1:
         return [(_WHOLE, value) for value in distinct if value != start]
-    covers = (_joined(_cover(options, start, rows_first)) for rows_first in (False, True))
+    covers = (_joined(_cover(options, regions, start, rows_first)) for rows_first in (False, True))
     return min(covers, key=len)
 
 
@@ -144,7 +154,7 @@ def labels_for(table: Table, meanings: Mapping[Position, Meaning]) -> list[Label
         return []
     numbers = [(position, cell) for position, cell, _ in numbers_of(table)]
     body = [position for position, cell in numbers if not cell.header]
-    references = _References(table, body)
+    references, regions = _References(table, body), _Regions(meanings)
     covers = {}
     for facet in FACETS:
         names = dict(zip(meanings, map(attrgetter(facet), meanings.values()), strict=True))
@@ -152,9 +162,11 @@ def labels_for(table: Table, meanings: Mapping[Position, Meaning]) -> list[Label
             options: Options = {position: (name,) for position, name in names.items()}
         else:
             options = {position: references.options(name, position) for position, name in names.items()}
-        covers[facet] = _shortest_cover(options, None)
+        covers[facet] = _shortest_cover(options, regions, None)
     in_header = {position.row for position, cell in numbers if cell.header and position in meanings}
-    covers["skip"] = _shortest_cover({position: (position not in meanings,) for position in body}, False)
+    covers["skip"] = _shortest_cover(
+        {position: (position not in meanings,) for position in body}, _Regions(body), False
+    )
     labels = _in_order(covers)
     for row in sorted(in_header):
         labels += [Label([row], sorted({position.col for position in meanings if position.row == row}), skip=False)]

@@ -53,7 +53,8 @@ def results_of(paper: Paper, labelled: ResultTable) -> list[Result]:
     scores = labelled.scores(paper.tables[labelled.table])
     lines, results = _Lines(paper, paper.tables[labelled.table], scores), []
     for position, cell, number, meaning in scores:
-        evidence = Evidence(cell.start, cell.end, cell.text, labelled.table, cell.row, cell.col)
+        part = position.part or None
+        evidence = Evidence(cell.start, cell.end, cell.text, labelled.table, cell.row, cell.col, part=part)
         result = Result(
             id=labelled.cell_id(paper.id, position),
             task=meaning.task or UNKNOWN,
@@ -64,7 +65,7 @@ def results_of(paper: Paper, labelled: ResultTable) -> list[Result]:
             own=meaning.own,
             confidence=0.0,
             grounding="exact",
-            evidence=on_its_page(paper, replace(evidence, part=position.part or None)),
+            evidence=on_its_page(paper, evidence),
             wording=lines.wording(position),
             cites=lines.cites(position),
             subset=meaning.subset,

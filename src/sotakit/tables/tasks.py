@@ -34,12 +34,18 @@ def _share_in(name: str, others: frozenset[str]) -> float:
     return len(stems(name) & others) / (len(stems(name)) or 1)
 
 
+def _overlap(some: frozenset[str], others: frozenset[str]) -> float:
+    return len(some & others) / (len(some | others) or 1)
+
+
 class _Tasks:
     def __init__(self, analysis: PaperAnalysis) -> None:
         self.analysis, paper = analysis, analysis.paper
         self.lowered = paper.text[:60_000].lower().replace("-", " ")
         self._of_name: dict[str, Features] = {}
         self._likeliest: dict[tuple[str, ...], list[str]] = {}
+        self._around_dataset: dict[str, tuple[frozenset[str], list[str]]] = {}
+        self._with_dataset: dict[tuple[str, str], Features] = {}
         self.title_stems, self.front_stems = stems(paper.title), stems(f"{paper.title} {analysis.abstract}")
         self.by_title: dict[str, float] = defaultdict(float)  # how often each task went with the title's words
         for stem in sorted(self.title_stems):
@@ -106,13 +112,24 @@ class _Tasks:
                 found[lexicon.names["task"][key][0]][f"seen_with_{facet}"] = shares[key]
         return found
 
-    def stems_near(self, dataset: Choice) -> frozenset[str]:
-        term, text = self.analysis.terms.get(dataset.key), self.analysis.paper.text
-        return stems(" ".join(text[max(at - 80, 0) : at + _NEAR] for at in term.starts[:4]) if term else dataset.text)
+    def _around(self, dataset: str) -> tuple[frozenset[str], list[str]]:
+        """The stems around the dataset's first mentions, and the text around more of them."""
+        if dataset not in self._around_dataset:
+            term, text = self.analysis.terms.get(folded(dataset)), self.analysis.paper.text
+            starts = term.starts if term else []
+            nearby = " ".join(text[max(at - 80, 0) : at + _NEAR] for at in starts[:4]) or dataset
+            stretches = [self.lowered[max(at - _NEAR, 0) : at + _NEAR] for at in starts[:12]]
+            self._around_dataset[dataset] = stems(nearby), stretches
+        return self._around_dataset[dataset]
 
-    def near(self, name: str, dataset: Choice) -> float:
-        term, sought = self.analysis.terms.get(dataset.key), name.lower().replace("-", " ")
-        return sum(sought in self.lowered[max(at - _NEAR, 0) : at + _NEAR] for at in term.starts[:12]) if term else 0
+    def with_dataset(self, name: str, dataset: str) -> Features:
+        if (name, dataset) not in self._with_dataset:
+            (nearby, stretches), sought = self._around(dataset), name.lower().replace("-", " ")
+            self._with_dataset[name, dataset] = {
+                "near_dataset": sum([sought in stretch for stretch in stretches]),
+                "stems_near": _share_in(name, nearby),
+            }
+        return self._with_dataset[name, dataset]
 
 
 def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choice]]:
@@ -126,14 +143,17 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
     usual = {group: tasks.usual(columns[0]) for group, columns in groups.items()}
     listed = [(table, name) for (table, _), found in usual.items() for name in found if "is_listed" in found[name]]
     in_paper, sizes = Counter(name for _, name in listed), Counter(table for table, _ in groups)
-    in_table = Counter(listed)
+    in_table, ranks = Counter(listed), {name: 1 / (1 + at) for at, name in enumerate(tasks.in_paper)}
     for (table, key), columns in groups.items():
         dataset, found = columns[0].best("dataset"), usual[table, key]
-        around = {"caption": table.table.caption[:600], "heading": table.heading}
-        around["headers"] = ". ".join(header.name for header in columns[0].headers)
-        names = [*found, *tasks.likeliest_in(". ".join(around.values())), *tasks.in_paper[:_FROM_PAPER]]
+        around = table.table.caption[:600], table.heading, ". ".join(header.name for header in columns[0].headers)
+        names = [*found, *tasks.likeliest_in(". ".join(around)), *tasks.in_paper[:_FROM_PAPER]]
         names += [*(name for name, _ in in_paper.most_common(2)), *tasks.of_title]
-        nearby = tasks.stems_near(dataset)
+        caption, heading, headers = map(folded, around)
+        usual_stems = [stems(name) for name in found]
+        by_key: dict[str, Features] = defaultdict(dict)
+        for name, features in found.items():
+            by_key[folded(name)] |= features
         shared = {
             "has_listed": any("is_listed" in features for features in found.values()),
             "is_average": key == "average",
@@ -142,19 +162,17 @@ def _examples(analysis: PaperAnalysis) -> Examples[tuple[list[ScoreColumn], Choi
             "dataset_probability": dataset.probability,
         }
         for name_key, name in {folded(name): name for name in reversed(names)}.items():
-            own = {f"in_{place}": name_key in folded(text) for place, text in around.items()} | {
-                "paper_rank": 1 / (1 + tasks.in_paper.index(name)) if name in tasks.in_paper else 0,
-                "listed_in_table": in_table[table, name] / sizes[table],
-                "listed_in_paper": in_paper[name] / len(groups),
-                "near_dataset": tasks.near(name, dataset),
-                "stems_near": _share_in(name, nearby),
-                "like_usual": max(
-                    (len(stems(name) & stems(other)) / (len(stems(name) | stems(other)) or 1) for other in found),
-                    default=0,
-                ),
+            own = by_key[name_key] | {
+                "in_caption": name_key in caption,
+                "in_heading": name_key in heading,
+                "in_headers": name_key in headers,
+                "paper_rank": ranks.get(name, 0),
+                "listed_in_table": in_table.get((table, name), 0) / sizes[table],
+                "listed_in_paper": in_paper.get(name, 0) / len(groups),
+                "like_usual": max([_overlap(stems(name), other) for other in usual_stems], default=0),
             }
-            own |= {k: v for other, features in found.items() if folded(other) == name_key for k, v in features.items()}
-            examples.add((columns, Choice(name, name_key)), shared, tasks.of_name(name), own)
+            parts = shared, tasks.of_name(name), tasks.with_dataset(name, dataset.text), own
+            examples.add((columns, Choice(name, name_key)), *parts)
     return examples
 
 

@@ -39,11 +39,12 @@ def _zone_counts(analysis: PaperAnalysis) -> dict[Term, Features]:
         "references": [sentence for table in analysis.tables for sentence in table.sentences],
         "headings": [(section.start, section.start + len(section.title)) for section in paper.sections],
     }
-    counts = {term: dict.fromkeys((f"in_{zone}" for zone in zones), 0.0) for term in analysis.terms.values()}
-    for zone, stretches in zones.items():
+    features = [f"in_{zone}" for zone in zones]
+    counts = {term: dict.fromkeys(features, 0.0) for term in analysis.terms.values()}
+    for feature, stretches in zip(features, zones.values(), strict=True):
         for stretch in stretches:
             for _, term in analysis.terms_in(stretch):
-                counts[term][f"in_{zone}"] += 1
+                counts[term][feature] += 1
     return counts
 
 
@@ -68,6 +69,14 @@ def _paper_features(analysis: PaperAnalysis) -> Features:
     }
 
 
+def _other_form_features(analysis: PaperAnalysis, form: str) -> Features:
+    known, term = analysis.name_features(form), analysis.terms.get(folded(form))
+    found = {name: known[name] for name in ("name_dataset", "name_metric", "name_system", "seen_metric", "known")}
+    found["common_metric"] = known["seen_common_metric"]
+    found["in_title"] = term.count_in(0, len(analysis.paper.title)) if term else 0
+    return prefixed("long", found)
+
+
 def _examples(analysis: PaperAnalysis) -> Examples[Term]:
     examples: Examples[Term] = Examples()
     analysis.features = _paper_features(analysis)
@@ -78,6 +87,7 @@ def _examples(analysis: PaperAnalysis) -> Examples[Term]:
     most = max((len(term.starts) for term in judged if term.capitalised), default=1)
     lead = folded(analysis.paper.title.partition(":")[0])
     marked = {folded(OURS.sub("", h.name)) for t in analysis.tables for h in t.layout.headers if OURS.search(h.name)}
+    of_other_forms = {form: _other_form_features(analysis, form) for form in {term.other_form for term in judged}}
     beside_ours = " ".join(marked)
     for (term, counts), context in zip(judged.items(), contexts, strict=True):
         count, places = len(term.starts), analysis.in_headers.get(term.key, [])
@@ -99,12 +109,8 @@ def _examples(analysis: PaperAnalysis) -> Examples[Term]:
             "parts_in_headers": analysis.parts_in_headers[term.key],
             **analysis.phrases.get(term.key, {}),
         }
-        other = analysis.name_features(term.other_form)
-        partner = analysis.terms.get(folded(term.other_form))
-        long = {name: other[name] for name in ("name_dataset", "name_metric", "name_system", "seen_metric", "known")}
-        long["common_metric"] = other["seen_common_metric"]
-        long["in_title"] = partner.count_in(0, len(analysis.paper.title)) if partner else 0
-        examples.add(term, term.features, analysis.name_features(term.text), prefixed("long", long), analysis.features)
+        long = of_other_forms[term.other_form]
+        examples.add(term, term.features, analysis.name_features(term.text), long, analysis.features)
     return examples
 
 

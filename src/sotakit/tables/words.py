@@ -103,6 +103,8 @@ class WordModel:
         return found
 
     def features(self, texts: Sequence[Iterable[str]], prefix: str) -> list[dict[str, float]]:
+        if not texts:
+            return []
         names = [intern(f"{prefix}_{output}") for output in self.outputs]
         probabilities = 1 / (1 + np.exp(-self.log_odds(texts)))
         return [dict(zip(names, row, strict=True)) for row in probabilities.tolist()]
