@@ -11,7 +11,8 @@ from support.running import command
 import sotakit
 from sotakit import SotakitError
 from sotakit.readers.table_labels import read_table_labels
-from sotakit.tables import bundle
+from sotakit.tables import bundle, lexicon
+from sotakit.tables.examples import Examples
 from sotakit.tables.layout import Layout
 from sotakit.tables.phrases import phrases_of
 
@@ -45,6 +46,28 @@ def test_a_caption_offers_its_phrases_and_none_that_crosses_a_mark():
     offered = {phrase.text for phrase in phrases_of("Share of tests passed on RopeBank [3], by size.", "caption")}
     assert {"Share of tests passed", "RopeBank"} <= offered
     assert not any("," in text or "[" in text or text.startswith(("of ", "on ")) for text in offered)
+
+
+def test_a_matrix_adds_up_the_parts_of_each_example_and_has_zeros_for_what_is_absent():
+    shared, examples = {"size": 3, "unused": 9.0}, Examples()
+    examples.add("first", shared, {"is_bold": True, "share": 0.5})
+    examples.add("second", {}, {"share": 0.25, "size": 1})
+    examples.add("third", shared, {"size": 2})
+    assert examples.matrix(["share", "size", "is_bold", "absent"]).tolist() == [
+        [0.5, 3, 1, 0],
+        [0.25, 1, 0, 0],
+        [0, 5, 0, 0],
+    ]
+
+
+def test_the_lexicon_keeps_few_judged_names_and_judges_a_forgotten_one_alike(monkeypatch):
+    monkeypatch.setattr(lexicon, "_MOST_KEPT", 10)
+    known = bundle.load(bundle.default_folder()).lexicon
+    first = known.name_features(["RopeBank", "Accuracy"])
+    for size in range(50):
+        known.name_features([f"Heron-{size}B"])
+    assert len(known._judged) <= 11
+    assert known.name_features(["RopeBank", "Accuracy"]) == first
 
 
 def extracted(tmp_path, *tables, text=OPENING, **options):

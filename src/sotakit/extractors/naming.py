@@ -35,6 +35,8 @@ class Namer:
         return sorted(found, key=lambda known: (known != name, letters_of(known) != letters_of(name)))
 
     def _known(self, field: Field, name: str) -> str:
+        if name in self.catalogue.names[field].number:  # which spares indexing them all
+            return name
         return next(iter(self._spellings(field, name)), name)
 
     def spelled(self, triple: Triple) -> Triple:

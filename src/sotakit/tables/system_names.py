@@ -126,8 +126,8 @@ def _combined(of_headers: list[Features]) -> Features:
     found = of_headers[0] if of_headers else {}
     for features in of_headers[1:]:
         for name, value in features.items():
-            if value < found[name] if name[:6] == "least_" else value > found[name]:
-                found[name] = value
+            extreme = min if name.startswith("least_") else max
+            found[name] = extreme(found[name], value)
     return found
 
 
