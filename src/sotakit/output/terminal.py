@@ -1,9 +1,11 @@
 """Tables for people. Text from papers is always wrapped as plain `Text`, never read as markup."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -53,16 +55,40 @@ def print_tables(out: Console, shown: Iterable[tables.Table]) -> None:
         out.print(plain(f"{table.note}\n", "dim"))
 
 
-def _print_grid(out: Console, table: tables.Table) -> None:
-    out.print(plain(table.title, "underline"), no_wrap=True, overflow="ellipsis")
+def _aligned(table: tables.Table) -> tuple[list[str], list[str]]:
+    """The lines of its header and of its rows, with nothing wrapped."""
+    headers = [harmless(header).split("\n") for header in table.headers]
+    depth = max(map(len, headers))
+    lines = [*zip(*([""] * (depth - len(parts)) + parts for parts in headers), strict=True)]
+    lines += [tuple(" ".join(harmless(cell).split()) for cell in row) for row in table.rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        padding = " " * (widths[place] - cell_len(cell))
+        return cell + padding if place < table.labels else padding + cell
+
+    joined = ["   ".join(starmap(padded, enumerate(line))) for line in lines]
+    return joined[:depth], joined[depth:]
+
+
+def _wrapped(table: tables.Table) -> Table:
+    """Headers and names are wrapped, and never a score."""
     grid = _table(table.headers, table.rows)
     grid.collapse_padding = False
-    is_too_wide = out.measure(grid, options=out.options.update_width(out.width + 1)).maximum > out.width
     for place, column in list(enumerate(grid.columns))[table.labels :]:
         column.justify = "right"
-        if is_too_wide:  # headers are wrapped, and never a score
-            column.width = column_width(table.headers[place], [row[place] for row in table.rows])
-    out.print(grid)
+        column.width = column_width(table.headers[place], [row[place] for row in table.rows])
+    return grid
+
+
+def _print_grid(out: Console, table: tables.Table) -> None:
+    out.print(plain(table.title, "underline"), no_wrap=True, overflow="ellipsis")
+    header, rows = _aligned(table)
+    if (width := cell_len(header[0])) > out.width:
+        out.print(_wrapped(table))
+    else:  # rich lays out a table cell by cell, which for a long run takes seconds
+        rule = box.SIMPLE_HEAD.substitute(out.options).head_row_horizontal * width
+        out.print(Text("\n".join(header), "bold"), Text("\n".join([rule, *rows])), sep="\n", soft_wrap=True)
     if table.note:
         out.print(plain(table.note, "dim"))
     out.print()
