@@ -1,6 +1,7 @@
 """A labelled table's results: one for each score, copied from its cell."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 
 from sotakit.paper import Evidence, Paper, Reference, Result, Table
@@ -48,11 +49,13 @@ class _Lines:
         return {"header": " ".join(headers[:_MOST_HEADERS])} if headers else {}
 
 
-def results_of(paper: Paper, labelled: ResultTable) -> list[Result]:
-    """Baselines too. What a curator would list, and what is shown, are not decided here."""
+def results_of(paper: Paper, labelled: ResultTable, baselines: Container[str | None] | None = None) -> list[Result]:
+    """All of them, or of the baselines only those with these scores. What is listed or shown is not decided here."""
     scores = labelled.scores(paper.tables[labelled.table])
     lines, results = _Lines(paper, paper.tables[labelled.table], scores), []
     for position, cell, number, meaning in scores:
+        if baselines is not None and not meaning.own and number.text not in baselines:
+            continue
         part = position.part or None
         evidence = Evidence(cell.start, cell.end, cell.text, labelled.table, cell.row, cell.col, part=part)
         result = Result(
