@@ -15,7 +15,6 @@ from sotakit.executors import run_each
 from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.pool import Labelled, labelled_papers
-from sotakit.listing.analysis import ListingAnalysis
 from sotakit.readers import read_paper
 
 NUMBER = re.compile(r"\d*\.\d+|\d+")
@@ -39,7 +38,7 @@ def replay(labelled: Labelled) -> Counter[tuple[str, str]]:
     except UnreadablePaper:
         return counts
     model = TablesModel.of()
-    grounder = model.grounder(paper, model.probabilities(ListingAnalysis(paper)))
+    grounder = model.grounder(paper, model.probabilities(paper))
     forms = f"{paper.text} {paper.text.replace(',', '')} {paper.text.replace(',', '.')}"
     in_paper = {Decimal(number) for number in NUMBER.findall(forms)}
     decimals = DECIMAL.findall(paper.text)

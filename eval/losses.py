@@ -14,17 +14,16 @@ from accuracy import HEADLINE
 from common import arguments, print_table
 
 from sotakit.executors import available_cores
-from sotakit.extractors.assembly import as_chosen
 from sotakit.extractors.decisions import decide
-from sotakit.extractors.grounding import Grounder
+from sotakit.extractors.model import TablesModel
 from sotakit.extractors.naming import Namer
+from sotakit.extractors.submitting import mark_submitted
 from sotakit.files import decode
 from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.mentions import digits_of
 from sotakit.listing.stages import STAGES
 from sotakit.paper import Answer, Paper, find_numbers
 from sotakit.paper.numbers import first_value
-from sotakit.readers import read_paper
 from sotakit.readers.annotations import Annotation, Entry
 from sotakit.scoring.measures import whole_tuples
 from sotakit.scoring.scorer import measure
@@ -33,6 +32,7 @@ from sotakit.training.calibration import calibrate
 from sotakit.training.corpus import load_examples
 from sotakit.training.cross_fitting import CrossFitting, TrainingPaper
 
+RULE = TablesModel.of().bundle.rules["trees"]
 STEPS = {
     "absent": "gold not in the paper: no number with its digits is in the file",
     "reader": "reader: the number is in the file, and not in the parsed text",
@@ -57,19 +57,13 @@ class Case:
 
 def cases(fitting: CrossFitting) -> Iterator[Case]:
     calibration = calibrate(fitting.papers(), fitting.half_forests)
-    namers = [Namer(corpus.catalogue) for corpus in fitting.fold_indexes]
     for trained_on in fitting.papers():
-        ranking, paper, namer = (
-            trained_on.ranking,
-            read_paper(trained_on.example.source),
-            namers[trained_on.example.fold],
-        )
-        claims = decide(ranking, fitting.half_forests[trained_on.half], calibration)
-        probabilities = {candidate.mention: candidate.p_score for candidate in ranking.candidates}
-        results = as_chosen(Grounder(paper, probabilities, namer).ground(claims))
-        yield Case(
-            trained_on, paper, namer, Answer(paper.id, "results" if results else "unanswerable", results=results)
-        )
+        grounder = fitting.grounder(trained_on)
+        results = grounder.ground(decide(trained_on.ranking, fitting.half_forests[trained_on.half], calibration))
+        mark_submitted(results, RULE)
+        paper = grounder.places.paper
+        answer = Answer(paper.id, "results" if results else "unanswerable", results=results)
+        yield Case(trained_on, paper, grounder.namer, answer)
 
 
 def digits(score: str | None) -> str | None:
@@ -103,7 +97,9 @@ def losses(case: Case) -> Iterator[str]:
 
 
 def with_results(case: Case, keep: Callable[..., bool]) -> Annotation:
-    return Selection().annotation(replace(case.answer, results=as_chosen(list(filter(keep, case.answer.results)))))
+    kept = [replace(result) for result in case.answer.results if keep(result)]
+    mark_submitted(kept, RULE)
+    return Selection().annotation(replace(case.answer, results=kept))
 
 
 def is_known(case: Case, result: Entry) -> bool:

@@ -27,7 +27,7 @@ BINS = (0, 0.3, 0.5, 1)
 
 def sentence_claims(model: TablesModel, path: Path) -> list[sotakit.Result]:
     paper, bundle = sotakit.read(path), model.bundle
-    analysis = model.analysis(paper)
+    analysis = model.analysis(paper, [])
     analysis.mentions = [mention for mention in analysis.mentions if not mention.cell]
     if not analysis.mentions:
         return []

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from support.fake_server import error, results, row
 from support.papers import write
-from support.paths import EXAMPLES, TAGGER_PAPER
+from support.paths import EXAMPLES, STORED, TAGGER_PAPER
 from support.running import command, only
 
 import sotakit
@@ -15,11 +15,11 @@ CONLL, ONTO, DEV = row("93.62"), row("90.74", "OntoNotes 5.0"), row("96.18", "Co
 
 @pytest.fixture
 def voters(prompted, server):
-    def make(*replies, paper=TAGGER_PAPER):
+    def make(*replies, paper=TAGGER_PAPER, **options):
         runs = []
         for reply in replies:
             server.script(results(*reply) if isinstance(reply, list) else reply)
-            runs.append(prompted(paper, no_cache=True))
+            runs.append(prompted(paper, no_cache=True, **options))
         return runs
 
     return make
@@ -38,7 +38,8 @@ def test_a_result_needs_half_of_the_runs(voters, tmp_path):
 
 def test_a_quarrel_over_names_loses_no_number(voters, tmp_path):
     runs = voters(
-        *([row("93.62", task=task)] for task in ("Tagging", "Span Finding", "Chunk Spotting", "Span Finding"))
+        *([row("93.62", task=task)] for task in ("Tagging", "Span Finding", "Chunk Spotting", "Span Finding")),
+        bundle=STORED / "tables-1",  # which leaves an LLM's names as they are
     )
     assert [(r.task, r.votes) for r in only(sotakit.ensemble(runs[:3], tmp_path / "tie")).results] == [("Tagging", 3)]
     assert [r.task for r in only(sotakit.ensemble(runs, tmp_path / "most")).results] == ["Span Finding"]

@@ -25,10 +25,11 @@ def rank_papers():
     corpus, forests = model.bundle.corpus, model.bundle.forests
     probabilities, sums, counts = defaultdict(dict), Counter(), Counter()
     for path in sorted(PAPERS.iterdir()):
-        ranking = Ranking(model.analysis(sotakit.read(path)))
+        ranking = Ranking(model.analysis(sotakit.read(path), None))
         for stage in STAGES:
             stage(ranking, corpus, forests)
-            for name, columns in ranking.pending.items():
+            for name in ranking.pending.keys() & forests.keys():
+                columns = ranking.pending[name]
                 probabilities[name][path.stem] = sorted(forests[name].predict(columns).tolist(), reverse=True)
                 for feature, values in columns.items():
                     finite = np.asarray(values, float)[np.isfinite(values)]

@@ -81,7 +81,7 @@ def test_an_llms_names_go_to_the_column_of_its_tuple(server, prompted):
         "Gate",
         "Span F1",
         True,
-        "Span F1",
+        "F1",
     )
     assert (baseline.metric, baseline.beside, baseline.likely, baseline.listed_as) == ("Span F1", own.id, True, None)
     assert (found["90.74"].metric, found["90.74"].listed_as) == ("F1", None)

@@ -10,6 +10,7 @@ from support.running import command
 
 import sotakit
 from sotakit import SotakitError
+from sotakit.readers.annotations import without_version
 from sotakit.readers.table_labels import read_table_labels
 from sotakit.tables import bundle, lexicon
 from sotakit.tables.examples import Examples
@@ -131,9 +132,10 @@ def test_a_table_of_settings_gives_no_scores(tmp_path):
 
 
 def test_the_committed_labels_are_those_that_the_shipped_labeller_counts():
-    files = [read_table_labels(file) for file in sorted(TABLE_LABELS.glob("*.jsonl.xz"))]
+    files = [read_table_labels(TABLE_LABELS / f"{name}.jsonl.xz") for name in ("older", "recent")]
     manifest = json.loads((bundle.default_folder() / "manifest.json").read_bytes())
     assert len({paper for found in files for paper in found}) == manifest["training"]["papers"]
+    assert {without_version(paper) for found in files for paper in found} == set(manifest["training"]["ids"])
 
 
 def made_up(seed):

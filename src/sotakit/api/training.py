@@ -20,17 +20,23 @@ def train_tables(
     out: AnyPath,
     *,
     labels: AnyPath | Iterable[AnyPath] = (),
+    claims: AnyPath | Iterable[AnyPath] = (),
     jobs: int | None = None,
 ) -> Path:
-    """Writes a bundle for `extract(bundle=...)`: with table `labels` a labeller, and otherwise a listing model."""
+    """Writes a bundle for `extract(bundle=...)`: with table `labels` a labeller, and otherwise a listing model.
+
+    With `claims`, prompted runs over some of the papers, the listing model also learns to weigh an LLM's results.
+    """
     from sotakit.training import tables
     from sotakit.training.labeller import job
 
     check_options(jobs=jobs)
+    if labels and claims:
+        raise SotakitError("--labels trains the labeller, and --claims the listing model. Give one of them.")
     if labels:
         job.train(paths_of(folders), paths_of(labels), Path(out), jobs)
     else:
-        tables.train(paths_of(folders), Path(out), jobs)
+        tables.train(paths_of(folders), Path(out), jobs, paths_of(claims))
     return Path(out)
 
 

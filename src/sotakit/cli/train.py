@@ -19,10 +19,13 @@ def tables(
     folders: Labelled,
     out: Out = Path("runs/tables-model"),
     labels: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Table labels; may be repeated.")] = None,
+    claims: Annotated[
+        list[Path] | None, typer.Option(metavar="RUN", help="An LLM's run over the papers, to learn to weigh such.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Train the table labeller from --labels, or else the listing model from the folders' annotations."""
-    bundle = api.train_tables(folders, out, labels=labels or (), jobs=jobs)
+    bundle = api.train_tables(folders, out, labels=labels or (), claims=claims or (), jobs=jobs)
     say(f"wrote the bundle; use it with: sotakit extract INPUT --bundle {bundle}")
 
 

@@ -17,7 +17,6 @@ from sotakit.extractors.claim import Claim
 from sotakit.extractors.model import TablesModel
 from sotakit.extractors.submitting import is_answerable
 from sotakit.extractors.voting import votes_needed
-from sotakit.listing.analysis import ListingAnalysis
 from sotakit.paper import Answer, Paper, Result
 from sotakit.runs import Run
 from sotakit.runs.calls import CallLog
@@ -31,7 +30,7 @@ log = logging.getLogger("sotakit")
 def _grounded_in(paper: Paper, results: list[Result]) -> list[Result]:
     """For a run that read another file of the paper, whose offsets mean nothing in this one."""
     tables = TablesModel.of()
-    grounder = tables.grounder(paper, tables.probabilities(ListingAnalysis(paper)))
+    grounder = tables.grounder(paper, tables.probabilities(paper))
     claims = (Claim(r.task, r.dataset, r.metric, r.score, r.model, r.confidence, r.score_confidence) for r in results)
     return [replace(grounder.ground([c])[0], claimed=r.claimed) for c, r in zip(claims, results, strict=True)]
 

@@ -8,13 +8,14 @@ from sotakit.extractors.name_spans import NameSpans
 from sotakit.extractors.prose import ProseScores
 from sotakit.extractors.showing import mark_shown
 from sotakit.extractors.submitting import catalogue_names, mark_submitted
+from sotakit.listing.bundle import FIRST_RULE, SubmissionRule
 from sotakit.names import Benchmarks
 from sotakit.names.catalogue.words import chunks, key
 from sotakit.paper import Paper, Result
 from sotakit.paper.result_table import ResultTable
 from sotakit.tables.results import results_of
 
-_OF_A_TUPLE = ("confidence", "score_confidence", "names_confidence", "usual_form", "claimed", "votes")
+_OF_A_TUPLE = ("confidence", "score_confidence", "names_confidence", "names_accuracy", "usual_form", "claimed", "votes")
 _TELLING_DIGITS = 3  # a shorter number may be repeated by chance
 
 
@@ -53,7 +54,7 @@ def _joined(cells: list[Result], weighed: list[Result]) -> list[Result]:
         result = cell or replace(found)
         for name in _OF_A_TUPLE:
             setattr(result, name, getattr(found, name))
-        result.catalogue_names = catalogue_names(found)
+        result.catalogue_names = found.catalogue_names or catalogue_names(found)
         if found.claimed:
             result.grounding = found.grounding
         joined.append(result)
@@ -78,13 +79,15 @@ def assemble(
     benchmarks: Benchmarks | None = None,
     min_confidence: float = 0,
     warnings: list[str] | None = None,
+    rule: SubmissionRule = FIRST_RULE,
 ) -> list[Result]:
     """The tuples' results in the tuples' order, and then the other scores in the paper's.
 
     `weighed` are grounded tuples, of the listing model or of an LLM. Baselines are kept only with `all_rows`.
     """
     benchmarks = benchmarks or Benchmarks.load()
-    cells = [result for table in tables for result in results_of(paper, table)]
+    numbers = None if all_rows else {result.score for result in weighed}
+    cells = [result for table in tables for result in results_of(paper, table, numbers)]
     joined = _joined(cells, weighed)
     cell_ids, joined_ids = {cell.id for cell in cells}, {result.id for result in joined}
     tuples, prose = [result for result in joined if result.id not in cell_ids], ProseScores(paper)
@@ -99,7 +102,7 @@ def assemble(
         _place_baselines(cells)
     results = joined + [cell for cell in cells if cell.id not in joined_ids and (cell.own or all_rows)]
     results = at_least(min_confidence, results, [] if warnings is None else warnings)
-    mark_submitted(results)
+    mark_submitted(results, rule)
     cells = [result for result in results if result.id in cell_ids]
     mark_shown(cells, [result for result in results if result.id not in cell_ids], all_rows=all_rows)
     mentions = NameSpans(paper, benchmarks)

@@ -16,3 +16,4 @@ class Claim:
     cited: tuple[int, int] | None = None  # the row or sentence that an LLM points to
     names_confidence: float | None = None
     from_outside: bool = False  # an LLM's words are kept in the result, under `claimed`
+    names_accuracy: float | None = None

@@ -35,7 +35,7 @@ class CustomExtractor:
         if not claims:
             return Extraction([], [])
         model, benchmarks = self.model, self.model.benchmarks
-        claimed = results_of(claims, model.grounder(paper, model.probabilities(model.analysis(paper))))
+        claimed = results_of(claims, model.grounder(paper, model.probabilities(paper)))
         labelled = model.label(paper, warnings) if self.all_rows else []
         tables = [with_users_names(paper, with_claimed_names(paper, table, claimed), benchmarks) for table in labelled]
         results = assemble(

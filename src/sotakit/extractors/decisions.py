@@ -34,10 +34,10 @@ def assign(candidates: list[Candidate]) -> list[Candidate]:
 
     for candidate in sorted(candidates, key=order):
         mention, triple, digits = candidate.mention, candidate.triple, digits_of(candidate.mention.number)
-        floor = _OWN_NUMBER_FLOOR if mention.cell and (mention.row.is_own or candidate.leads) else _NUMBER_FLOOR
+        floor = _OWN_NUMBER_FLOOR if mention.cell and (mention.is_own or candidate.leads) else _NUMBER_FLOOR
         if candidate.p_tuple < HOPELESS and candidate.p_score < floor:
             continue
-        if mention in mentions or (mention.row, triple) in filled or mention.row.is_someone_elses:
+        if mention in mentions or (mention.row, triple) in filled or mention.is_someone_elses:
             continue
         mentions.add(mention)
         filled.add((mention.row, triple))
@@ -86,6 +86,8 @@ class Choice:
 
 def choose(ranking: Ranking, forests: Forests) -> Choice:
     scored = assign(ranking.candidates)
+    if only_quotes(ranking.analysis):  # the labeller tends to call some row a paper's own, even if all cite other work
+        scored = [candidate for candidate in scored if not candidate.mention.row.is_someone_elses]
     if max((candidate.p_score for candidate in scored), default=0) < _BEST_NUMBER:
         scored = []
     if not _has_own_results(ranking, scored, forests):
@@ -113,6 +115,7 @@ def decide(ranking: Ranking, forests: Forests, calibration: Mapping[str, Calibra
             calibration["number"](candidate.p_score),
             offset_of(mention),
             names_confidence=max(confidence, p_benchmark.get(candidate.triple, 0)),
+            names_accuracy=round(candidate.name_support, 4) if "names" in forests else None,
         )
 
     return [

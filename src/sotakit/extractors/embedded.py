@@ -13,11 +13,9 @@ from sotakit.paper import Paper, Result
 from sotakit.tables.renaming import without_own_rows
 
 
-def weighed_tuples(
-    model: TablesModel, paper: Paper, warnings: list[str], analysis: ListingAnalysis | None = None
-) -> list[Result]:
+def weighed_tuples(model: TablesModel, paper: Paper, analysis: ListingAnalysis, warnings: list[str]) -> list[Result]:
     """What a curator might list, by the listing model: grounded, and the most confident first."""
-    bundle, analysis = model.bundle, analysis or model.analysis(paper)
+    bundle = model.bundle
     if not may_have_results(analysis):
         return []
     ranking = rank(analysis, bundle.corpus, bundle.forests)
@@ -41,12 +39,14 @@ class EmbeddedExtractor:
         }
 
     def __call__(self, paper: Paper, warnings: list[str]) -> Extraction:
-        analysis = self.model.analysis(paper)
-        weighed, tables = weighed_tuples(self.model, paper, warnings, analysis), self.model.label(paper, warnings)
+        tables = self.model.label(paper, warnings)
+        analysis = self.model.analysis(paper, tables)
+        weighed = weighed_tuples(self.model, paper, analysis, warnings)
         if tables and not weighed and only_quotes(analysis):
             tables = [without_own_rows(paper, table) for table in tables]
         results = assemble(
             paper, tables, weighed, all_rows=self.all_rows,
             benchmarks=self.model.benchmarks, min_confidence=self.min_confidence, warnings=warnings,
+            rule=self.model.bundle.rules["trees"],
         )  # fmt: skip
         return Extraction(results, tables)

@@ -67,7 +67,7 @@ class Layout:
         """A citation in a row may be a backbone's or a dataset's, so a likely row outweighs it, unless another
         row is marked as the paper's own.
         """
-        if not mention.row.is_someone_elses:
+        if not mention.is_someone_elses:
             return False
         rows = self.rows[mention.context]
         return rows[mention.row].probability < _PLAUSIBLE_ROW or any(row.ours for row in rows)

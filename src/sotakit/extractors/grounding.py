@@ -12,7 +12,7 @@ from sotakit.extractors.places import Place, Places
 from sotakit.extractors.usual_form import usual_form
 from sotakit.listing.mentions import NumberMention
 from sotakit.listing.term_index import TermIndex
-from sotakit.names.catalogue import FIELDS
+from sotakit.names.catalogue import FIELDS, Triple
 from sotakit.paper import Number, Paper, Reference, Result
 from sotakit.paper.numbers import first_value, spread_of
 from sotakit.paper.result import Grounding
@@ -94,10 +94,19 @@ class Grounder:
             cites=self.cited_by(mention) if mention else [],
             usual_form=usual_form(place, benchmark) if place else None,
             names_confidence=claim.names_confidence if place else None,
+            names_accuracy=claim.names_accuracy if place else None,
+            catalogue_names={name: getattr(claim, name) for name in FIELDS} if own else None,
             role="main" if own else "baseline",
             table_kind="main" if is_in_cell else None,  # a tuple is a headline score, unless labels say otherwise
             spread=spread_of(place.evidence.text, place.number, cell=is_in_cell) if place else None,
         )
+
+    def usual_form(self, result: Result, triple: Triple) -> str | None:
+        """A grounded score as the curators of another benchmark write it."""
+        number = first_value(result.score or "")
+        equal = self.places.with_value(number.value) if number else []
+        place = next((each for each in equal if result.evidence and each.evidence.start == result.evidence.start), None)
+        return usual_form(place, self.namer.catalogue.find(triple)) if place else None
 
     def ground(self, claims: Iterable[Claim]) -> list[Result]:
         """Results, most confident first. A score is only ever copied from the paper, never from a claim."""

@@ -1,7 +1,7 @@
 """What both extractors draw on: the table labeller, the listing model with its catalogue, and the known benchmarks."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -22,6 +22,7 @@ from sotakit.names import Benchmark, Benchmarks
 from sotakit.names.catalogue import Catalogue
 from sotakit.paper import Paper, Span
 from sotakit.paper.result_table import ResultTable, numbers_of
+from sotakit.readers.annotations import without_version
 from sotakit.tables import bundle as labellers
 from sotakit.tables.analysis import MOST_VALUES
 from sotakit.tables.labeller import Labeller
@@ -40,6 +41,11 @@ def _loaded(folder: Path, _fingerprint: str) -> tuple[bundles.Bundle, Namer]:
 @lru_cache(maxsize=2)
 def _loaded_labeller(folder: Path, _fingerprint: str) -> Labeller:
     return labellers.load(folder)
+
+
+@lru_cache(maxsize=2)
+def _training_papers(folder: Path, _fingerprint: str) -> frozenset[str]:
+    return labellers.training_papers(folder)
 
 
 @lru_cache(maxsize=2)
@@ -125,6 +131,11 @@ class TablesModel:
             )
         return [with_users_names(paper, table, self.benchmarks) for table in tables]
 
+    def unbiased_labels(self, paper: Paper) -> list[ResultTable] | None:
+        """None for a paper that the labeller was trained on, whose labels would be too good to learn from."""
+        known = _training_papers(self.labeller_folder, self.labeller_fingerprint)
+        return None if without_version(paper.id) in known else self.label(paper, [])
+
     def mark(self, paper: Paper) -> None:
         """Adds the spans of tasks, datasets and models to the paper, if the entity tagger is in use."""
         if self.entities and not any(span.label in LABELS.values() for span in paper.spans):
@@ -136,6 +147,11 @@ class TablesModel:
         return _loaded(self.folder, self.fingerprint)[0]
 
     @property
+    def reads_labels(self) -> bool:
+        """Told without loading the bundle."""
+        return bundles.reads_labels(self.folder)
+
+    @property
     def catalogue(self) -> Catalogue:
         """Read alone, which is quicker than the whole bundle."""
         return bundles.load_catalogue(self.folder)
@@ -144,17 +160,24 @@ class TablesModel:
     def namer(self) -> Namer:
         return _loaded(self.folder, self.fingerprint)[1]
 
-    def probabilities(self, analysis: ListingAnalysis) -> Probabilities:
-        """What grounding needs of a ranking, for a paper that is not ranked."""
+    def probabilities(self, paper: Paper) -> Probabilities:
+        """What grounding needs of a ranking, for a paper that is neither ranked nor labelled."""
+        analysis = self.analysis(paper, None)
         found = self.bundle.forests["site"].predict(mention_features(analysis, self.bundle.corpus))
         return dict(zip(analysis.mentions, found.tolist(), strict=True))
 
     def grounder(self, paper: Paper, probabilities: Probabilities) -> Grounder:
         return Grounder(paper, probabilities, self.namer, self.bundle.corpus.indexes.metric_headers)
 
-    def analysis(self, paper: Paper) -> ListingAnalysis:
+    def analysis(self, paper: Paper, tables: Sequence[ResultTable] | None) -> ListingAnalysis:
         self.mark(paper)
-        return ListingAnalysis(paper)
+        return ListingAnalysis(paper, tables if self.bundle.reads_labels else None)
 
-    def rank(self, paper: Paper) -> Ranking:
-        return rank(self.analysis(paper), self.bundle.corpus, self.bundle.forests)
+    def rank(self, paper: Paper, tables: Sequence[ResultTable] | None = None) -> Ranking:
+        """With the embedded labeller's labels, unless `tables` are given."""
+        if tables is None and self.bundle.reads_labels:
+            tables = self.label(paper, [])
+        return rank(self.analysis(paper, tables), self.bundle.corpus, self.bundle.forests)
+
+    def rank_for_training(self, paper: Paper) -> Ranking:
+        return rank(self.analysis(paper, self.unbiased_labels(paper)), self.bundle.corpus, self.bundle.forests)

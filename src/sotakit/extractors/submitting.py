@@ -1,15 +1,12 @@
 """What is submitted: the tuples that a curator would list, under the catalogue's names."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sotakit.extractors.grounding import result_id
+from sotakit.listing.bundle import FIRST_RULE, SubmissionRule
 from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Answer, Result
-
-# F1 is flat around these, on out-of-fold predictions and on the dev sets. The threshold is a floor and a share of the
-# paper's best result, since on a benchmark that the catalogue lacks every confidence is low.
-_FLOOR, _SHARE_OF_BEST = 0.035, 0.2
-_NAMES_WEIGHT, _TUPLE_WEIGHT, _NUMBER_WEIGHT = 0.6, 0.3, 0.2
 
 
 def catalogue_names(weighed: Result) -> dict[str, str] | None:
@@ -32,42 +29,58 @@ def _names(result: Result) -> tuple[str, ...]:
     return tuple(result.catalogue_names[name] for name in FIELDS)
 
 
-def _without_repeats(results: list[Result]) -> list[Result]:
+def without_repeats(results: Sequence[Result]) -> list[Result]:
+    """A benchmark that has a score is not submitted again without one."""
     scored = {_names(result) for result in results if result.score is not None}
     return [result for result in results if result.score is not None or _names(result) not in scored]
 
 
-def _worth(result: Result, *, earns_names: bool) -> float:
-    """The official measure also pays for a right number under other names, and for names without their number."""
-    names = (earns_names and result.names_confidence) or result.confidence
-    if result.score is None:
-        return _NAMES_WEIGHT * names
-    number = result.score_confidence or result.confidence
-    return _NAMES_WEIGHT * names + _TUPLE_WEIGHT * result.confidence + _NUMBER_WEIGHT * number
-
-
-def _worths(weighed: list[Result]) -> list[float]:
-    """A benchmark is listed once far more often than twice, so only its likeliest score earns its names."""
+def signs_of(weighed: Sequence[Result]) -> list[dict[str, float]]:
+    """What a rule weighs. The official measure also pays for a number under other names, and for names without it."""
     scored = sorted((result for result in weighed if result.score is not None), key=lambda result: -result.confidence)
     likeliest = {_names(result): result for result in reversed(scored)}
-    return [_worth(result, earns_names=likeliest.get(_names(result)) is result) for result in weighed]
+
+    def signs(result: Result) -> dict[str, float]:
+        accuracy = result.names_accuracy or 0
+        if result.score is None:
+            return {"bare_names": result.confidence, "accuracy": accuracy}
+        names, number = result.names_confidence or result.confidence, result.score_confidence or result.confidence
+        found = {"tuple": result.confidence, "number": number, "named_number": number * accuracy}
+        # A benchmark is listed once far more often than twice.
+        if likeliest[_names(result)] is result:
+            return found | {"names": names, "accuracy": accuracy}
+        return found | {"repeated_names": names, "repeated_tuple": result.confidence}
+
+    return list(map(signs, weighed))
 
 
-def worth_submitting(results: list[Result], min_confidence: float | None = None) -> list[Result]:
-    """Of the results that have `catalogue_names`. An LLM or a vote has made its own choice already."""
+def _is_chosen_already(result: Result) -> bool:
+    """By a vote, or by an outside source whose claims the listing model has not weighed."""
+    return bool(result.votes or (result.claimed and result.names_accuracy is None))
+
+
+def worth_submitting(results: Sequence[Result], rule: SubmissionRule) -> list[Result]:
+    """Of the results that have `catalogue_names`, at least one."""
     weighed = [result for result in results if result.catalogue_names]
+    passes = rule.passes(signs_of(weighed))
+    chosen = [result for result, passed in zip(weighed, passes, strict=True) if passed or _is_chosen_already(result)]
+    return without_repeats(chosen or weighed[:1])
+
+
+def chosen_anew(results: Sequence[Result], min_confidence: float | None, *, scored_only: bool) -> list[Result]:
+    """For options that replace or narrow a run's stored choice."""
+    weighed = [r for r in results if r.catalogue_names and (r.score is not None or not scored_only)]
     if min_confidence is not None:
-        return _without_repeats([result for result in weighed if result.confidence >= min_confidence])
-    worths = _worths(weighed)
-    threshold = _FLOOR + _SHARE_OF_BEST * max(worths, default=0)
-    chosen = [r for r, worth in zip(weighed, worths, strict=True) if r.claimed or r.votes or worth >= threshold]
-    return _without_repeats(chosen or weighed[:1])
+        return without_repeats([result for result in weighed if result.confidence >= min_confidence])
+    if all(result.names_accuracy is None for result in weighed):  # as the first release chose, from the scored alone
+        return worth_submitting(weighed, FIRST_RULE)
+    return [result for result in weighed if result.listed_as] or weighed[:1]
 
 
-def mark_submitted(results: list[Result]) -> None:
+def mark_submitted(results: Sequence[Result], rule: SubmissionRule = FIRST_RULE) -> None:
     for result in results:
         result.listed_as = None
-    for result in worth_submitting(results):
+    for result in worth_submitting(results, rule):
         result.listed_as = result.catalogue_names
 
 

@@ -24,6 +24,7 @@ _ZONES: dict[str, Callable[[NumberMention], str]] = {
     "label": lambda mention: f"{mention.row.label} . {mention.row.group}",
     "caption": lambda mention: mention.context.caption[:300],
     "around": lambda mention: f"{mention.context.heading} . {mention.context.discussion}",
+    "labelled": lambda mention: mention.labels.names.text,
 }
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
 _SYNONYMS = (

@@ -3,11 +3,20 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from sotakit.listing.grid import values_of
-from sotakit.listing.mentions import NumberMention, TableContext, digits_of
+from sotakit.listing.mentions import (
+    NO_LABELS,
+    CellLabels,
+    LabelledNames,
+    NumberMention,
+    TableContext,
+    digits_of,
+    offset_of,
+)
 from sotakit.listing.new_names import DatasetCues
 from sotakit.listing.own_names import OwnNames
 from sotakit.listing.prose_mentions import mentions_of_sentence
@@ -16,18 +25,34 @@ from sotakit.listing.table_mentions import mentions_of_table
 from sotakit.listing.tagged_names import TaggedNames
 from sotakit.names.catalogue.words import chunks, runs_of, words
 from sotakit.paper import Paper, find_numbers
+from sotakit.paper.result_table import UNKNOWN, ResultTable
 from sotakit.paper.sentences import Sentences
 
 MAX_MENTIONS = 40_000
-ZONES = ("title", "abstract", "captions", "labels", "headings", "body")
+ZONES = ("title", "abstract", "captions", "labels", "headings", "body", "main_results", "other_results")
 _HAS_SCORE = re.compile(r"\d(?:\.\d| ?%)")
 _CLOSING = re.compile(r"conclu|summary|future work", re.IGNORECASE)
 _CITATION = re.compile(r"\[\d|\([A-Z][^()]{0,40}(?:19|20)\d\d")
 _LONGEST_SENTENCE = 1500
 
 
+def _cell_labels(paper: Paper, tables: Sequence[ResultTable]) -> dict[int, CellLabels]:
+    """By the offset of each score."""
+    found = {}
+    for table in tables:
+        for position, cell, number, meaning in table.scores(paper.tables[table.table]):
+            stated = (getattr(meaning, facet) for facet in LabelledNames._fields)
+            names = LabelledNames._make("" if name in (None, UNKNOWN) else name[:100] for name in stated)
+            found[cell.start + number.start] = CellLabels(
+                names, meaning.system or "", meaning.role, table.kind == "main", table.probabilities.get(position, 1)
+            )
+    return found
+
+
 class ListingAnalysis:
-    def __init__(self, paper: Paper) -> None:
+    def __init__(self, paper: Paper, tables: Sequence[ResultTable] | None = None) -> None:
+        """`tables` is None if the paper has not been labelled."""
+        self.is_labelled = tables is not None
         self.tagged = TaggedNames(paper)
         self.own = OwnNames(paper, self.tagged)
         self.length = len(paper.text)
@@ -52,6 +77,13 @@ class ListingAnalysis:
         )
         self.has_too_many_mentions = len(self.mentions) > MAX_MENTIONS
         del self.mentions[MAX_MENTIONS:]
+        by_offset = _cell_labels(paper, tables or ())
+        for mention in self.mentions if by_offset else ():
+            mention.labels = by_offset.get(offset_of(mention), NO_LABELS)
+        own = dict.fromkeys((found.names, found.in_main_table) for found in by_offset.values() if found.own)
+        self.own_benchmarks = list(dict.fromkeys(names for names, _ in own))
+        for zone, wanted in (("main_results", True), ("other_results", False)):
+            self.texts[zone] = " . ".join(names.text for names, in_main_table in own if in_main_table == wanted)
 
     @cached_property
     def words(self) -> dict[str, list[str]]:

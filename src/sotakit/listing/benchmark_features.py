@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sotakit.listing import label_features
 from sotakit.listing.analysis import ZONES, ListingAnalysis
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns, behind, columns_of, group_max, group_sum, take, top
@@ -94,9 +95,12 @@ def _new_tasks(analysis: ListingAnalysis, corpus: CorpusIndex) -> list[str]:
     """Phrases of the title or abstract that may name a task which the catalogue lacks."""
     front = f"{analysis.texts['title'][:300]} . {analysis.texts['abstract'][:3000]}"
     phrases = (" ".join(w[0].upper() + w[1:] for w in found) for found in _task_phrases(front, corpus.task_heads))
-    names = {key(name): name for name in phrases if not corpus.catalogue.names["task"].spellings(name)}
+    known = corpus.catalogue.names["task"]
+    names = {key(name): name for name in phrases if not known.spellings(name)}
     counts = {found: analysis.keys["body"][found] + 5 * analysis.keys["title"][found] for found in names}
-    return [names[found] for found, count in Counter(counts).most_common(_NEW_TASKS) if count > 2]
+    phrased = [names[found] for found, count in Counter(counts).most_common(_NEW_TASKS) if count > 2]
+    labelled = (task for task in label_features.own_tasks(analysis)[:3] if not known.spellings(task))
+    return list({key(name): name for name in (*phrased, *labelled)}.values())
 
 
 def _task_wording(name: str, analysis: ListingAnalysis, corpus: CorpusIndex) -> dict[str, float]:
@@ -134,10 +138,11 @@ def propose(analysis: ListingAnalysis, corpus: CorpusIndex) -> Proposals:
     mentions = {field: _mentions(analysis, corpus, field, present) for field in FIELDS}
     of = {field: corpus.tables[field].of_benchmark for field in FIELDS}
     signals, task_votes = _neighbour_votes(analysis, corpus)
-    signals |= _column_matches(analysis, corpus) | {"papers": corpus.papers}
+    signals |= _column_matches(analysis, corpus) | label_features.of_benchmarks(analysis, corpus)
+    signals["papers"] = corpus.papers
     task, dataset, metric = (mentions[field] for field in FIELDS)
     task_fit = task_votes["votes"] + 0.3 * (task["title_cover"] ** 2 + task["abstract_cover"] ** 2)
-    task_fit += 0.1 * np.log1p(task["body_count"])
+    task_fit += 0.1 * np.log1p(task["body_count"]) + 0.3 * (task["main_results_count"] > 0)
     in_tables = np.maximum(dataset["captions_cover"], dataset["labels_cover"])
     dataset_fit = np.log1p(dataset["body_lead"] + dataset["body_count"]) * (dataset["body_cover"] ** 2 + in_tables**2)
     dataset_fit *= np.nan_to_num(np.fmax(dataset["reliability"], dataset["lead_reliability"]), nan=0.2)
@@ -149,6 +154,7 @@ def propose(analysis: ListingAnalysis, corpus: CorpusIndex) -> Proposals:
                 top(fit, 130),
                 top(signals["votes"] * (0.1 + dataset["body_cover"][of["dataset"]]), 100),
                 top(signals["column_baselines"], 40),
+                top(signals["labelled_pair_match"], 30),
             ]
         )
     )
@@ -169,7 +175,8 @@ def propose(analysis: ListingAnalysis, corpus: CorpusIndex) -> Proposals:
 
     size = len(task_fit)
     task_signals = task | task_votes | {"fit": task_fit}
-    task_signals |= {f"best_{name}": _peak(signals[name], of["task"], size) for name in ("fit", "column_baselines")}
+    for name in ("fit", "column_baselines", "labelled_dataset_match", "labelled_pair_match"):
+        task_signals[f"best_{name}"] = _peak(signals[name], of["task"], size)
     tasks = np.unique(np.concatenate([top(task_fit, 25), top(task_signals["best_fit"], 8)]))
     return Proposals(triples, columns, *_with_new_tasks(analysis, corpus, tasks, take(task_signals, tasks)))
 

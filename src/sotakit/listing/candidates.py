@@ -1,17 +1,12 @@
-"""A number with the names that it may have, once the trees have weighed them and the table has had its say."""
+"""A number with the names that it may have, once the trees have weighed them."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from sotakit.listing.link_features import Links
 from sotakit.listing.mentions import NumberMention
-from sotakit.listing.stated_names import StatedNames, qualified_metric, summary_metric
 from sotakit.listing.term_index import Floats
 from sotakit.names.catalogue import Triple
 
-_GUESSED = 0.2  # a tuple below this probability yields to what its table says
-_UNLIKELY_NAME, _STATED, _SURE_LINK, _UNEXPLAINED = 0.05, 0.4, 0.45, 0.15
 HOPELESS = 0.03  # no decision takes a candidate whose probabilities are both below this
 
 
@@ -22,69 +17,13 @@ class Candidate:
     p_link: float  # the probability of these names, if the number is a result
     p_tuple: float  # the probability that a curator lists exactly this tuple, before calibration
     p_score: float  # the probability that a curator lists this number, under any names
-    name_support: float = 0.0  # how sure its dataset and its metric both are, whatever a curator would call them
-    leads: bool = False  # it is bold, and the likeliest of its column, in a table that marks no row as the paper's own
+    p_dataset: float = 0.0  # the probability of this name alone, if the number is a result
+    p_metric: float = 0.0
+    name_support: float = 0.0  # the expected share of right names, if the number is a result
+    leads: bool = False  # in format 1: it is bold and its column's likeliest, in a table that marks no own row
 
 
-def _rename(
-    candidate: Candidate, probabilities: list[float], best: list[tuple[str, float]], stated: StatedNames
-) -> None:
-    """A guess yields to a field's likelier name, and then to what the table says."""
-    mention, (task, *names) = candidate.mention, candidate.triple
-    if candidate.p_tuple < _GUESSED:
-        for place, (name, probability) in enumerate(best):
-            if probabilities[place] < min(_UNLIKELY_NAME, probability / 4):
-                names[place], probabilities[place] = name, probability
-        candidate.triple = stated(mention, (task, names[0], names[1]))
-    flags = stated.confirms(mention, candidate.triple)
-    candidate.name_support = min(
-        max(probability, _STATED) if is_stated else probability
-        for probability, is_stated in zip(probabilities, flags, strict=True)
-    )
-    if candidate.p_link > _SURE_LINK:
-        candidate.name_support = max(candidate.name_support, candidate.p_link)
-    if candidate.p_tuple < _GUESSED:
-        _heed_header(candidate, probabilities[0], stated, is_dataset_stated=flags[0])
-    if stated.contradicts(mention, candidate.triple):
-        candidate.name_support *= _UNEXPLAINED
-
-
-def _heed_header(candidate: Candidate, p_dataset: float, stated: StatedNames, *, is_dataset_stated: bool) -> None:
-    """The innermost header joins a guessed metric's name, or else casts doubt on it."""
-    mention, (task, dataset, guessed) = candidate.mention, candidate.triple
-    is_explained = stated.explains(mention, candidate.triple)
-    if candidate.p_tuple < _UNLIKELY_NAME and (metric := summary_metric(mention)):
-        candidate.triple = task, dataset, metric
-        candidate.name_support = _STATED if is_dataset_stated else _UNEXPLAINED * p_dataset  # it may sum up several
-    elif not is_explained and (metric := qualified_metric(mention, guessed)):
-        candidate.triple = task, dataset, metric
-        candidate.name_support = max(p_dataset, _STATED) if is_dataset_stated else p_dataset
-    elif not is_explained or not stated.may_be_metric(guessed):
-        candidate.name_support *= _UNEXPLAINED
-
-
-def _mark_leads(candidates: list[Candidate], mentions: list[NumberMention]) -> None:
-    marked = {mention.context for mention in mentions if mention.row.is_own}
-    best = {each.mention.column: each.mention for each in sorted(candidates, key=lambda each: each.p_score)}
-    for candidate in candidates:
-        mention = candidate.mention
-        is_plain = mention.context not in marked and not mention.row.cited
-        candidate.leads = bool(mention.cell and mention.cell.bold) and is_plain and best[mention.column] is mention
-
-
-def candidates_of(
-    links: Links, probabilities: tuple[Floats, Floats], best_names: list[list[tuple[str, float]]], stated: StatedNames
-) -> list[Candidate]:
-    """`probabilities` are of each link's tuple and score; `best_names` holds each mention's likeliest names."""
-    by_field = np.transpose([links.columns["dataset_chance"], links.columns["metric_chance"]]).tolist()
-    candidates = []
-    rows = zip(links.mention, links.triple, by_field, links.columns["link_chance"], *probabilities, strict=True)
-    for mention, triple, fields, p_link, p_tuple, p_score in rows:
-        candidate = Candidate(
-            stated.mentions[mention], links.triples[triple], float(p_link), float(p_tuple), float(p_score)
-        )
-        if max(candidate.p_tuple, candidate.p_score) >= HOPELESS:
-            _rename(candidate, fields, [names[mention] for names in best_names], stated)
-        candidates.append(candidate)
-    _mark_leads(candidates, stated.mentions)
-    return candidates
+def candidates_of(mentions: list[NumberMention], links: Links, p_tuple: Floats, p_score: Floats) -> list[Candidate]:
+    p_link, *others = (links.columns[f"{name}_chance"].tolist() for name in ("link", "dataset", "metric", "names"))
+    rows = zip(links.mention, links.triple, p_link, p_tuple.tolist(), p_score.tolist(), *others, strict=True)
+    return [Candidate(mentions[mention], links.triples[triple], *rest) for mention, triple, *rest in rows]

@@ -22,12 +22,14 @@ class Indexes:
     listed: TermIndex  # "terms" are training papers' numbers, rows the benchmarks listed for them
     reliability: TermIndex  # one row: how often a name is listed when a paper mentions it
     word_rates: TermIndex  # one row: the log odds that a word beside a number marks a listed result
+    label_rates: TermIndex  # one row: how often an own score with such labels is listed
     metric_headers: TermIndex  # a row for each metric: the probability of that metric given a header term
     translations: TermIndex  # a row for each word of the catalogue's names: its probability given a header term
     headers: TermIndex  # from here on, a row for each benchmark
     contexts: TermIndex
     values: TermIndex
     baselines: TermIndex
+    labelled: TermIndex  # the probability of each benchmark, given that a score with such labels is listed
 
     @classmethod
     def names(cls) -> list[str]:

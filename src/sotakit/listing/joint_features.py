@@ -8,7 +8,7 @@ from sotakit.listing.mentions import NumberMention, digits_of
 from sotakit.listing.term_index import Floats, numbered
 from sotakit.names.catalogue.words import key
 
-_LINKS_PER_MENTION = 3
+_LINKS_PER_MENTION, _NAMED_PER_MENTION = 3, 2
 _MENTION_COLUMNS = (
     "ours", "own_name", "cited", "bold", "rank", "rank_among_like", "rank_in_paper", "lines_below", "line_size",
     "lane_size", "lane_own", "scene_cited", "caption_ablation", "after_closing", "quoted", "quoted_in_front", "digits",
@@ -21,17 +21,22 @@ _MENTION_COLUMNS = (
 
 def mention_summary(columns: Columns) -> Columns:
     """The few mention features that the last stage looks at again."""
-    return {name: columns[name] for name in _MENTION_COLUMNS}
+    return {name: column for name, column in columns.items() if name in _MENTION_COLUMNS or "labelled" in name}
 
 
-def joint_features(mentions: list[NumberMention], by_mention: Columns, links: Links, p_link: Floats) -> Links:
+def joint_features(
+    mentions: list[NumberMention], by_mention: Columns, links: Links, p_link: Floats, p_names: Floats
+) -> Links:
+    """`p_names` is the expected share of right names. On a new benchmark, where every link is unlikely, it leads."""
     rank = group_rank(p_link, links.mention)
     best = group_max(p_link, links.mention)
-    kept = np.flatnonzero((rank < _LINKS_PER_MENTION) & (p_link >= best / 5))
+    has_best_names = (group_rank(p_names, links.mention) < _NAMED_PER_MENTION) & (p_names > 0)
+    kept = np.flatnonzero((rank < _LINKS_PER_MENTION) & (p_link >= best / 5) | has_best_names)
     mention, triple, link = links.mention[kept], links.triple[kept], p_link[kept]
     columns = take(links.columns, kept) | take(by_mention, mention, "site_")
     joint = link * columns["site_chance"]
     columns |= {"link_chance": link, "link_rank": rank[kept], "link_behind": best[kept] - link, "joint": joint}
+    columns |= {"names_chance": p_names[kept], "names_behind": (group_max(p_names, links.mention) - p_names)[kept]}
     pairs = [(mentions[at], links.triples[which]) for at, which in zip(mention, triple, strict=True)]
     groups = {
         "triple": triple,
@@ -43,6 +48,8 @@ def joint_features(mentions: list[NumberMention], by_mention: Columns, links: Li
         "triple_lane": numbered([(names, place.column) for place, names in pairs])[1],
         "line": numbered([place.row for place, _ in pairs])[1],
         "label": numbered([key(place.row.label) or place.row for place, _ in pairs])[1],
+        "system": numbered([key(place.labels.system) or place.row for place, _ in pairs])[1],
+        "labelled": numbered([place.labels.names if place.labels.role else place for place, _ in pairs])[1],
         "lane": numbered([place.column for place, _ in pairs])[1],
         "task": numbered([names[0] for _, names in pairs])[1],
         "dataset": numbered([names[1] for _, names in pairs])[1],
@@ -54,7 +61,7 @@ def joint_features(mentions: list[NumberMention], by_mention: Columns, links: Li
     for name, group in groups.items():
         columns[f"{name}_others"] = group_sum(joint, group) - joint
         columns[f"{name}_relative"] = joint / (group_max(joint, group) + 1e-9)
-    for name in ("line", "label", "board_line", "scene"):
+    for name in ("line", "label", "system", "board_line", "scene"):
         size = group_sum(link, groups[name]) + 0.1
         columns[f"{name}_mean"] = group_sum(joint, groups[name]) / size
         columns[f"{name}_known"] = group_sum(link * columns["benchmark_chance"], groups[name]) / size

@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
+from sotakit.listing import label_features
 from sotakit.listing.agreement import Agreement
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns, behind, columns_of, group_max, take, top
-from sotakit.listing.mentions import NumberMention, digits_of
+from sotakit.listing.mentions import LabelledNames, NumberMention, digits_of
 from sotakit.listing.name_features import Options
 from sotakit.listing.term_index import Floats, Ints, numbered
 from sotakit.listing.terms import baseline_terms, context_terms, header_terms, value_terms
-from sotakit.names.catalogue import Triple
+from sotakit.names.catalogue import FIELDS, Catalogue, Triple
 from sotakit.names.catalogue.words import key
 
 _KNOWN_PER_PAPER = 80
@@ -25,6 +27,7 @@ _COMPARED = (
     "benchmark_chance", "task_chance", "dataset_chance", "metric_chance", "parts_chance", "header_match",
     "context_match", "baseline_match", "value_match", "closeness", "dataset_header", "dataset_caption",
     "header_explained", "words_all", "pairs_header", "task_words_near", "task_words_caption",
+    "words_labelled", "labelled_pair_match", "labelled_all_match",
 )  # fmt: skip
 
 
@@ -76,6 +79,17 @@ class Links:
     mention: Ints
     triple: Ints
     columns: Columns
+
+
+def _with_labelled(triples: list[Triple], labelled: LabelledNames, catalogue: Catalogue) -> list[Triple]:
+    """Every mix of the first triple's names with the labelled ones."""
+    if not triples or not labelled.text:
+        return triples
+    choices = (
+        dict.fromkeys([name, catalogue.names[field].usual(getattr(labelled, field) or name)])
+        for field, name in zip(FIELDS, triples[0], strict=True)
+    )
+    return [*triples, *((task, dataset, metric) for task, dataset, metric in product(*choices))]
 
 
 def _composed(
@@ -188,7 +202,8 @@ def link_features(
     datasets: NameProbabilities,
     metrics: NameProbabilities,
 ) -> Links | None:
-    composed = _composed(corpus, priors, datasets, metrics)
+    of_parts = zip(_composed(corpus, priors, datasets, metrics), mentions, strict=True)
+    composed = [_with_labelled(found, mention.labels.names, corpus.catalogue) for found, mention in of_parts]
     likely = [triple for triple, _ in priors.benchmarks.most_common(_KNOWN_PER_PAPER)]
     triples = list(dict.fromkeys(likely + [triple for found in composed for triple in found]))
     if not triples:
@@ -201,14 +216,14 @@ def link_features(
     pairs = _corpus_matches(mentions, rows, corpus)
     pairs |= datasets.columns([triple[1] for triple in triples], "dataset_")
     pairs |= metrics.columns([triple[2] for triple in triples], "metric_")
-    pairs |= _whole_agreement(mentions, triples, corpus)
+    pairs |= _whole_agreement(mentions, triples, corpus) | label_features.of_links(mentions, triples, rows, corpus)
     pairs["parts_chance"] = pairs["dataset_chance"] * pairs["metric_chance"] * np.sqrt(by_triple["task_chance"])
 
     appeal = np.sqrt(by_triple["benchmark_chance"]) * (0.05 + pairs["dataset_chance"]) * (0.05 + pairs["metric_chance"])
     appeal *= (1 + pairs["baseline_match"]) * (1 + pairs["value_match"]) * (1 + 2 * (pairs["outside"] < 1))
     is_known = rows >= 0
     # A benchmark's own headers and baselines speak for it even where the words differ.
-    recognised = pairs["baseline_match"] >= 3
+    recognised = (pairs["baseline_match"] >= 3) | (pairs["labelled_all_match"] > 0.2)
     appeal *= is_known & ((pairs["dataset_allowed"] > 0) | recognised)
     appeal *= (pairs["metric_tolerated"] > 0) | (pairs["header_match"] > 0.5) | recognised
     appeal *= (pairs["metric_clash"] == 0) | recognised
@@ -221,6 +236,9 @@ def link_features(
         return None
     columns = {name: matrix[mention, triple] for name, matrix in pairs.items()} | take(by_triple, triple)
     columns["is_prose"] = np.array([item.cell is None for item in mentions])[mention]
+    for name in ("dataset", "metric"):
+        columns[f"best_{name}_chance"] = group_max(columns[f"{name}_chance"], mention)
+    columns["labelled_probability"] = np.array([item.labels.probability for item in mentions])[mention]
     columns["repeat"] = np.array([item.column.repeat for item in mentions])[mention]
     columns["header_length"] = np.array([len(item.column.header) for item in mentions])[mention]
     columns["closeness"] = -np.nan_to_num(columns["distance"], nan=5)

@@ -33,6 +33,7 @@ def _evidence(candidates: list[Candidate], triples: list[Triple]) -> tuple[Colum
         "tuple": [each.p_tuple for each in linked],
         "linked_number": [each.p_link * each.p_score for each in linked],
         "own_link": [each.p_link * each.mention.row.is_own for each in linked],
+        "labelled_link": [each.p_link * each.mention.labels.own * each.mention.labels.in_main_table for each in linked],
         "link": [each.p_link for each in linked],
         "named": [each.name_support for each in linked],
     }

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from sotakit.listing import label_features
 from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns, columns_of, group_max, group_rank, group_sum, take
@@ -200,6 +201,7 @@ def _standing(columns: Columns, mentions: list[NumberMention], context: Ints, ro
     row_merit = -group_sum(relative, row) / per_row
     prominence = columns["label_in_body"]
     return {
+        "merit": merit,
         "from_top": from_top,
         "from_bottom": from_bottom,
         "rank": rank,
@@ -259,4 +261,5 @@ def mention_features(analysis: ListingAnalysis, corpus: CorpusIndex) -> Columns:
         | take(columns_of([_column_features(item, words) for item in score_columns]), column)
         | _word_rates(mentions, corpus)
     )
-    return columns | _standing(columns, mentions, context, row, column)
+    columns |= _standing(columns, mentions, context, row, column)
+    return columns | label_features.of_mentions(analysis, corpus, columns.pop("merit"), context, row)

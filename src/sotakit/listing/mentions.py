@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from sotakit.paper import Cell, Number
+from sotakit.paper.result_table import Role
 
 
 @dataclass(slots=True, eq=False)
@@ -64,6 +66,39 @@ class ScoreColumn:
         return self.headers[-1] if self.headers else ""
 
 
+class LabelledNames(NamedTuple):
+    """A score's benchmark, as its table's labels name it. A name that they lack is empty."""
+
+    task: str = ""
+    dataset: str = ""
+    subset: str = ""
+    split: str = ""
+    metric: str = ""
+    setting: str = ""
+
+    @property
+    def text(self) -> str:
+        return " . ".join(filter(None, self))
+
+
+class CellLabels(NamedTuple):
+    """What a table's labels say of a number. Without a `role` they say that it is no score, or there are none."""
+
+    names: LabelledNames = LabelledNames()
+    system: str = ""
+    role: Role | None = None
+    in_main_table: bool = False
+    probability: float = 0
+
+    @property
+    def own(self) -> bool:
+        return self.role in ("main", "variant")
+
+
+NO_LABELS = CellLabels()
+ROLE_RANKS = {None: 0, "baseline": 1, "variant": 2, "main": 3}
+
+
 @dataclass(slots=True, eq=False)
 class NumberMention:
     number: Number
@@ -72,6 +107,16 @@ class NumberMention:
     column: ScoreColumn
     cell: Cell | None = None
     part: int = 0  # its place among the values of a cell such as 74.9/74.2, or of a sentence
+    labels: CellLabels = NO_LABELS
+
+    @property
+    def is_own(self) -> bool:
+        return self.labels.own or self.row.is_own
+
+    @property
+    def is_someone_elses(self) -> bool:
+        """Its row cites other work, and neither the labels nor its words say that it is the paper's own."""
+        return self.row.cited and not self.is_own
 
 
 def offset_of(mention: NumberMention) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from sotakit.listing import label_features
 from sotakit.listing.agreement import Agreement
 from sotakit.listing.analysis import ZONES, ListingAnalysis
 from sotakit.listing.corpus_index import CorpusIndex
@@ -17,6 +18,7 @@ from sotakit.listing.features import Columns, behind, columns_of, take, top
 from sotakit.listing.mentions import NumberMention
 from sotakit.listing.name_constraints import (
     WHOLE,
+    Flags,
     dataset_support,
     headed_support,
     is_mentioned,
@@ -46,11 +48,12 @@ MENTION_ZONES: dict[str, Callable[[NumberMention], str]] = {
     "heading": lambda mention: mention.context.heading,
 }
 _MODEL_WORDS = ("model", "models", "backbone", "architecture", "baseline", "achieves", "outperforms")
-_MOST_NAMES = 160
+_MOST_NAMES, _MOST_LABELLED = 160, 70
 _NAMES_PER_MENTION = 12
+_USUAL_FOR_LABELS = 0.2
 _COMPARED = (
     "header", "label", "caption", "leaf_likeness", "prior", "body_count", "words_table", "words_all", "words_implied",
-    "header_explained", "pairs_header", "pairs_caption",
+    "header_explained", "pairs_header", "pairs_caption", "words_labelled", "labelled_likeness",
 )  # fmt: skip
 
 
@@ -152,6 +155,8 @@ def _mention_features(mention: NumberMention) -> dict[str, float]:
         "repeat": mention.column.repeat,
         "value": mention.number.value,
         "unit": bool(mention.number.unit),
+        "labelled_probability": mention.labels.probability,
+        "labelled_subset": bool(mention.labels.names.subset),
     }
 
 
@@ -164,12 +169,18 @@ def _spelled(found: Iterable[str], known: Names) -> list[str]:
     return [name for spellings in names.values() for name in spellings]
 
 
+def _is_labelled(covers: Columns) -> Flags:
+    """Mentions by names: the labels give that name, or curators have often used it for what they give."""
+    return (covers["labelled_form"] > 0) | (covers["labelled_by_all"] > _USUAL_FOR_LABELS)
+
+
 def _options(
     mentions: list[NumberMention], names: list[str], covers: Columns, pairs: Columns, by_name: Columns, appeal: Floats
 ) -> Options:
     """Keeps each mention's most appealing names, and lays out their features."""
     local = np.maximum.reduce([covers["header"] * 1.5, covers["label"], covers["caption"], covers["discussion"] * 0.6])
     local = np.maximum.reduce([local, covers["words_all"], covers["short_header"]])
+    appeal = appeal + 2 * _is_labelled(covers)
     order = np.argsort(-(local**2 + appeal + covers["allowed"]), axis=1, kind="stable")[:, :_NAMES_PER_MENTION]
     mention, name = np.repeat(np.arange(len(mentions)), order.shape[1]), order.ravel()
     columns = {label: matrix[mention, name] for label, matrix in (covers | pairs).items()}
@@ -197,11 +208,13 @@ def dataset_options(
     offered += datasets_in_prose(analysis.texts["title"], cues)
     likely = [name for name, _ in prior.most_common(25)]
     offered = [cues.spelling.get(key(name), name) for name in offered if len(key(name)) > 1]
-    names = list(dict.fromkeys(likely + _spelled(offered, known)))[:_MOST_NAMES]
+    labelled = _spelled(label_features.offered(mentions, "dataset", corpus), known)[:_MOST_LABELLED]
+    names = list(dict.fromkeys(likely + labelled + _spelled(offered, known)))[:_MOST_NAMES]
     if not names:
         return None
     agreement = Agreement(mentions, corpus)
     covers = _covers(mentions, names, corpus.catalogue, "dataset") | agreement(names) | agreement.abbreviations(names)
+    covers |= label_features.of_names(mentions, names, "dataset", corpus)
     covers["captioned_on"] = _captioned_on(mentions, names)
     by_name = _name_columns(names, "dataset", analysis, corpus, prior)
     leads = [(chunks(name) or ("",))[0] for name in names]
@@ -224,6 +237,7 @@ def dataset_options(
     covers["headed"] = headed_support(headed, names, corpus.catalogue)
     covers["headed"] |= covers["headed"].any(1, keepdims=True) & shortened(covers, by_name, "header")
     covers["allowed"] = np.where(covers["headed"].any(1, keepdims=True), covers["headed"], covers["allowed"])
+    covers["allowed"] |= _is_labelled(covers)
     strength = np.minimum(appeal, 1)
     rivals = {
         zone: ((covers[zone] > WHOLE) * strength).max(1, keepdims=True) for zone in ("header", "label", "caption")
@@ -242,7 +256,8 @@ def metric_options(
     learned = [known.names[row] for found in dict.fromkeys(terms) for row in top(index.score(hashed(found)), 3, 0.1)]
     offered = _spelled([name for found in wordings for name in found], known)
     likely = [name for name, _ in prior.most_common(35)] + known.names[:2]
-    names = list(dict.fromkeys(likely + offered + learned))[:_MOST_NAMES]
+    labelled = _spelled(label_features.offered(mentions, "metric", corpus), known)[:_MOST_LABELLED]
+    names = list(dict.fromkeys(likely + labelled + offered + learned))[:_MOST_NAMES]
     if not names:
         return None
     by_name = _name_columns(names, "metric", analysis, corpus, prior)
@@ -262,4 +277,6 @@ def metric_options(
     agreement = Agreement(mentions, corpus)
     covers = _covers(mentions, names, corpus.catalogue, "metric") | agreement(names) | agreement.abbreviations(names)
     covers |= metric_support(mentions, names, covers, pairs, by_name)
+    covers |= label_features.of_names(mentions, names, "metric", corpus)
+    covers["allowed"] |= _is_labelled(covers)
     return _options(mentions, names, covers, pairs, by_name, appeal + 0.1 * np.log1p(by_name["uses"]))

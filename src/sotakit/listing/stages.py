@@ -11,6 +11,7 @@ from sotakit.listing.candidates import Candidate, candidates_of
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import Columns, columns_of, take, top
 from sotakit.listing.forest import Forest
+from sotakit.listing.format_1 import apply_rules
 from sotakit.listing.joint_features import joint_features, mention_summary
 from sotakit.listing.link_features import Links, NameProbabilities, PaperPriors, link_features
 from sotakit.listing.listing_features import listing_features
@@ -23,7 +24,7 @@ from sotakit.names.catalogue import Triple
 
 Forests = Mapping[str, Forest]
 
-MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "tuple", "number", "listing", "gate")
+MODELS = ("site", "benchmark", "task", "dataset", "metric", "link", "names", "tuple", "number", "listing", "gate")
 _USUAL_MENTIONS, _MOST_MENTIONS = 110, 400  # only likely mentions count beyond the usual number
 _MENTION_FLOOR, _LIKELY_MENTION = 0.015, 0.05
 _OWN_BONUS = 3
@@ -72,9 +73,12 @@ class Ranking:
             if is_mentioned(self.analysis, corpus.catalogue, "dataset", triple[1])
         ]
         self.p_mention = probabilities = self._predict(forests, "site")
-        is_own = np.array([mention.row.is_own and mention.cell is not None for mention in self.analysis.mentions], bool)
+        is_own = np.array([mention.is_own and mention.cell is not None for mention in self.analysis.mentions], bool)
         kept = top(probabilities * np.where(is_own, _OWN_BONUS, 1), _MOST_MENTIONS, _MENTION_FLOOR)
         kept = kept[(np.arange(len(kept)) < _USUAL_MENTIONS) | (probabilities[kept] > _LIKELY_MENTION)]
+        if self.analysis.own_benchmarks:  # the labels have told the paper's own cells from the others
+            is_prose = np.array([self.analysis.mentions[place].cell is None for place in kept], bool)
+            kept = kept[is_own[kept] | is_prose | (probabilities[kept] > _LIKELY_MENTION)]
         self.mentions = [self.analysis.mentions[place] for place in kept]
         self.by_mention = (
             take(mention_summary(self.pending["site"]) | {"chance": probabilities}, kept) if len(kept) else {}
@@ -97,18 +101,21 @@ class Ranking:
         ]
         self.links = link_features(self.mentions, corpus, self.priors, *choices) if len(choices) == 2 else None
         self.options, self.best_names = {}, [choice.best() for choice in choices]
-        self.pending = {"link": self.links.columns} if self.links else {}
+        self.pending = dict.fromkeys(("link", "names"), self.links.columns) if self.links else {}
 
     def compare_links(self, _: CorpusIndex, forests: Forests) -> None:
         if self.links:
-            self.links = joint_features(self.mentions, self.by_mention, self.links, self._predict(forests, "link"))
+            p_link = self._predict(forests, "link")
+            p_names = self._predict(forests, "names") if "names" in forests else np.zeros_like(p_link)
+            self.links = joint_features(self.mentions, self.by_mention, self.links, p_link, p_names)
             self.pending = dict.fromkeys(("tuple", "number"), self.links.columns)
 
     def score_tuples(self, corpus: CorpusIndex, forests: Forests) -> None:
         if self.links:
             probabilities = self._predict(forests, "tuple"), self._predict(forests, "number")
-            stated = StatedNames(self.analysis, self.mentions, corpus)
-            self.candidates = candidates_of(self.links, probabilities, self.best_names, stated)
+            self.candidates = candidates_of(self.mentions, self.links, *probabilities)
+            if "names" not in forests:  # a bundle of format 1
+                apply_rules(self.candidates, self.best_names, StatedNames(self.analysis, self.mentions, corpus))
         self.benchmark_features = listing_features(self.candidates, self.named_benchmarks, self.priors, corpus)
         self.links, self.pending = None, {"listing": self.benchmark_features.columns}
 
@@ -122,6 +129,10 @@ class Ranking:
             "best_task": max(self.priors.tasks.values(), default=0),
             "likeness": self.likeness,
             "own_lines": len({mention.row for mention in self.mentions if mention.cell and mention.row.is_own}),
+            "own_benchmarks": len(self.analysis.own_benchmarks) if self.analysis.is_labelled else np.nan,
+            "best_label": max(
+                (mention.labels.probability for mention in self.mentions if mention.labels.own), default=0
+            ),
             "table_count": self.analysis.table_count,
             "length": self.analysis.length,
         }
@@ -160,6 +171,7 @@ STAGES = (
 
 def rank(analysis: ListingAnalysis, corpus: CorpusIndex, forests: Forests) -> Ranking:
     ranking = Ranking(analysis)
-    for stage in STAGES[:-1]:  # the gate is asked only about a paper with no sure result
-        stage(ranking, corpus, forests)
+    with np.errstate(over="ignore"):  # a number too large for float32 is infinite to the trees
+        for stage in STAGES[:-1]:  # the gate is asked only about a paper with no sure result
+            stage(ranking, corpus, forests)
     return ranking

@@ -1,4 +1,4 @@
-"""The dataset and metric that a table itself states for a number. They overrule names that the trees only guess."""
+"""The dataset and metric that a table itself states for a number. Only bundles of format 1 use them."""
 
 import re
 from collections import defaultdict

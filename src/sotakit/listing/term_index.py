@@ -72,11 +72,19 @@ class TermIndex:
         weights[known] = self.weights[self.starts[places]]
         return weights
 
-    def rows_of(self, term: int) -> Ints:
-        place = int(np.searchsorted(self.terms, np.uint32(term)))
+    def _entries(self, term: int) -> slice:
+        place = int(self.terms.searchsorted(np.uint32(term)))
         if place == len(self.terms) or self.terms[place] != term:
-            return self.rows[:0]
-        return self.rows[self.starts[place] : self.starts[place] + self.sizes[place]]
+            return slice(0)
+        return slice(self.starts[place], self.starts[place] + self.sizes[place])
+
+    def rows_of(self, term: int) -> Ints:
+        return self.rows[self._entries(term)]
+
+    def entries_of(self, term: str) -> tuple[Ints, Floats]:
+        """The rows that have a term, and its weight in each."""
+        entries = self._entries(zlib.crc32(term.encode()))
+        return self.rows[entries], self.weights[entries]
 
     def _hits(self, terms: Ints) -> tuple[Ints, Ints]:
         """For each entry that a term reaches: that term's position in `terms`, and the entry."""

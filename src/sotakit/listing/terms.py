@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import add
 
 from sotakit.listing.analysis import ListingAnalysis
-from sotakit.listing.mentions import NumberMention, ScoreColumn, digits_of
+from sotakit.listing.mentions import LabelledNames, NumberMention, ScoreColumn, digits_of
 from sotakit.names.catalogue.words import chunks, key, runs_of, tidy, words
 
 _ZONE_WEIGHTS = {"title": 8, "abstract": 3, "captions": 3, "labels": 3, "headings": 2}
@@ -47,6 +47,21 @@ def _keys_of_both(caption: str, group: str) -> tuple[str, ...]:
 
 def context_terms(mention: NumberMention) -> tuple[str, ...]:
     return _keys_of_both(mention.context.caption, mention.row.group)
+
+
+@lru_cache(maxsize=2_000)
+def label_terms(names: LabelledNames) -> dict[str, str]:
+    """A term for each way of looking up a labelled benchmark, from one of its names to all of them."""
+    task, dataset, subset, split, metric, setting = map(key, names)
+    terms = {
+        "task": task,
+        "dataset": dataset,
+        "metric": metric,
+        "part": dataset and f"{dataset} {subset} {split} {setting}",
+        "pair": dataset and f"{dataset} {metric}",
+        "all": dataset and f"{dataset} {subset} {split} {setting} {metric}",
+    }
+    return {kind: term and f"{kind}:{term}" for kind, term in terms.items()}
 
 
 def value_terms(column: ScoreColumn, without: str = "") -> list[str]:

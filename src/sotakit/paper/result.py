@@ -9,7 +9,9 @@ from sotakit.paper.result_table import Kind, ResultTable, Role
 
 Grounding = Literal["exact", "rescaled", "elsewhere", "missing"]
 Status = Literal["results", "unanswerable", "failed", "pending"]
-_ONLY_IF_SET = ("votes", "beside", "usual_form", "support", "names_confidence", "catalogue_names", "unstated")
+_ONLY_IF_SET = (
+    "votes", "beside", "usual_form", "support", "names_confidence", "names_accuracy", "catalogue_names", "unstated",
+)  # fmt: skip
 DOUBTFUL_BELOW = 0.5  # a probability
 _CITED = ("key", "text", "year", "doi", "arxiv")
 
@@ -65,6 +67,7 @@ class Result:
     catalogue_names: dict[str, str] | None = None  # the task, dataset and metric that `confidence` is about
     listed_as: dict[str, str] | None = None  # the same, if it is submitted by default
     unstated: list[str] = field(default_factory=list)  # the facets whose names stand nowhere in the paper
+    names_accuracy: float | None = None  # the expected share of its `catalogue_names` that a curator would write
 
     @property
     def is_confirmed(self) -> bool:
@@ -87,7 +90,7 @@ class Result:
         """Without what was said or estimated about its own score."""
         return replace(
             self, score_confidence=None, names_confidence=None, claimed=None, usual_form=None, support=None,
-            spread=None, table_kind=None, probability=None,
+            names_accuracy=None, spread=None, table_kind=None, probability=None,
         )  # fmt: skip
 
     def to_dict(self) -> dict[str, Any]:

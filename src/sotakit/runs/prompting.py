@@ -9,15 +9,19 @@ from typing import Any
 
 from sotakit.executors import Workers, overlapped
 from sotakit.extractors.assembly import assemble
+from sotakit.extractors.claim import Claim
 from sotakit.extractors.grounding import claimed_by
+from sotakit.extractors.model import TablesModel
 from sotakit.extractors.prompted.aggregate import agreed_claims, results_of
 from sotakit.extractors.prompted.config import PromptConfig
 from sotakit.extractors.prompted.conversation import Conversation
 from sotakit.extractors.prompted.prompt_builder import PreparedPaper, PromptBuilder
 from sotakit.extractors.prompted.tables.prompt_builder import TablesPromptBuilder
+from sotakit.extractors.weighing import weighed_claims
+from sotakit.listing.bundle import FIRST_RULE
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
-from sotakit.paper import Answer
+from sotakit.paper import Answer, Result
 from sotakit.readers import PaperInput
 from sotakit.runs.runner import alone, each_alone, read_into
 from sotakit.runs.table_prompting import PreparedTables, prepare_tables, tables_answer
@@ -37,6 +41,14 @@ def _prepare(builder: PromptBuilder, folder: Path, given: PaperInput) -> _Work:
     return _Work(given, source, builder.prepare(paper))
 
 
+def _results(claims: list[Claim], model: TablesModel, prepared: PreparedPaper, frame: str) -> list[Result]:
+    bundle, grounder, ranking = model.bundle, model.grounder(prepared.paper, prepared.probabilities), prepared.ranking
+    if ranking is None or not bundle.weighs_claims:
+        return results_of(claims, grounder, frame)
+    weigh = partial(weighed_claims, ranking=ranking, corpus=bundle.corpus, forests=bundle.forests, grounder=grounder)
+    return results_of(claims, grounder, frame, weigh)
+
+
 def _ask(builder: PromptBuilder, client: Client, work: _Work) -> Answer:
     prepared, config = work.prepared, builder.config
     answer = Answer(prepared.paper.id, "unanswerable", None, list(prepared.paper.warnings), [], work.source, [])
@@ -49,17 +61,14 @@ def _ask(builder: PromptBuilder, client: Client, work: _Work) -> Answer:
         return Answer(answer.paper, "pending", str(waiting), source=work.source)
     answer.warnings[:0] = replies.warnings
     if claims := agreed_claims(replies.samples, config.tables.namer, answer.warnings):
-        grounder = config.tables.grounder(prepared.paper, prepared.probabilities)
-        paper, benchmarks, claimed = (
-            prepared.paper,
-            config.tables.benchmarks,
-            results_of(claims, grounder, replies.frame),
-        )
-        for labelled in config.tables.label(paper, answer.warnings) if config.uses_labeller else ():
+        paper, benchmarks = prepared.paper, config.tables.benchmarks
+        claimed = _results(claims, config.tables, prepared, replies.frame)
+        for labelled in config.tables.label(paper, answer.warnings) if config.all_rows else ():
             answer.tables.append(with_users_names(paper, with_claimed_names(paper, labelled, claimed), benchmarks))
         answer.results = assemble(
             paper, answer.tables, claimed, all_rows=config.all_rows,
             benchmarks=benchmarks, min_confidence=config.min_confidence, warnings=answer.warnings,
+            rule=config.tables.bundle.rules.get("claims", FIRST_RULE),
         )  # fmt: skip
         answer.status = "results" if answer.results else "unanswerable"
         answer.claims = [claimed_by(claim) for claim in claims]

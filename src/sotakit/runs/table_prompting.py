@@ -1,4 +1,4 @@
-"""Answers a paper whose tables an LLM labels. The listing model still weighs what a curator would list."""
+"""Answers a paper whose tables an LLM labels. From those labels the listing model weighs what a curator would list."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from sotakit.extractors.prompted.tables.conversation import TablesConversation
 from sotakit.extractors.prompted.tables.prompt_builder import TablesPlan, TablesPromptBuilder, worth_asking
 from sotakit.llm.calls import Pending
 from sotakit.llm.client import Client
-from sotakit.paper import Answer, Paper, Result
+from sotakit.paper import Answer, Paper
 from sotakit.paper.result_table import ResultTable
 from sotakit.readers import PaperInput
 from sotakit.runs.certainty import certainty
@@ -33,7 +33,6 @@ class PreparedTables:
     asked: list[int]  # the indexes of the tables that the LLM labels
     settled: list[ResultTable]  # the labels of others
     plan: TablesPlan | None
-    weighed: list[Result]
     warnings: list[str]
 
 
@@ -57,8 +56,7 @@ def prepare_tables(builder: TablesPromptBuilder, folder: Path, given: PaperInput
     warnings = list(paper.warnings)
     asked, settled = divided(config, paper, warnings)
     plan = builder.plan(paper, asked)
-    weighed = weighed_tuples(config.tables, paper, warnings)
-    return PreparedTables(given, source, paper, asked, settled, plan, weighed, warnings)
+    return PreparedTables(given, source, paper, asked, settled, plan, warnings)
 
 
 def tables_answer(builder: TablesPromptBuilder, client: Client, prepared: PreparedTables) -> Answer:
@@ -73,8 +71,9 @@ def tables_answer(builder: TablesPromptBuilder, client: Client, prepared: Prepar
         labelled = labelled_tables(paper, replies.samples, benchmarks, warnings)
         labelled = [with_users_names(paper, table, benchmarks) for table in labelled]
         tables = sorted(tables + labelled, key=lambda table: table.table)
+    weighed = weighed_tuples(config.tables, paper, config.tables.analysis(paper, tables), warnings)
     results = assemble(
-        paper, tables, prepared.weighed, all_rows=config.all_rows,
+        paper, tables, weighed, all_rows=config.all_rows, rule=config.tables.bundle.rules["trees"],
         benchmarks=benchmarks, min_confidence=config.min_confidence, warnings=warnings,
     )  # fmt: skip
     headline = (r for r in results if r.likely and r.table_kind == "main" and r.role == "main")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sotakit.errors import SotakitError
-from sotakit.extractors.submitting import as_listed, is_answerable, worth_submitting
+from sotakit.extractors.submitting import as_listed, chosen_anew, is_answerable
 from sotakit.paper import Answer, Result
 from sotakit.paper.numbers import first_value
 from sotakit.readers.annotations import Annotation, Entry, write_annotation
@@ -39,8 +39,7 @@ class Selection:
         if self.min_confidence is None and not self.scored_only:
             chosen = [result for result in answer.results if result.listed_as]
         else:
-            results = [result for result in answer.results if result.score is not None or not self.scored_only]
-            chosen = worth_submitting(results, self.min_confidence)
+            chosen = chosen_anew(answer.results, self.min_confidence, scored_only=self.scored_only)
         return [as_listed(answer.paper, result) for result in chosen]
 
     def annotation(self, answer: Answer) -> Annotation:

@@ -34,6 +34,11 @@ def fingerprint(folder: Path) -> str:
     return _opened(folder).fingerprint([_LEXICON, _WEIGHTS, *_GRAPHS.values()])
 
 
+def training_papers(folder: Path) -> frozenset[str]:
+    """Their ids, without versions. They only keep those papers out of other models' training."""
+    return frozenset(_opened(folder).manifest().get("training", {}).get("ids", ()))
+
+
 def load(folder: Path) -> Labeller:
     stored = _opened(folder)
     manifest = stored.manifest()

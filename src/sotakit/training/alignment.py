@@ -26,6 +26,9 @@ class Gold:
     def lists(self, triple: Triple, value: float) -> bool:
         return any(names == triple and _equal(score, value) for names, score in self.scores)
 
+    def benchmarks_of(self, value: float) -> list[Triple]:
+        return [names for names, score in self.scores if _equal(score, value)]
+
 
 def _equal(score: float, value: float) -> bool:
     return any(math.isclose(score, value * scale, rel_tol=1e-9) for scale in _SCALES)

@@ -15,6 +15,7 @@ from sotakit.listing.terms import (
     baseline_terms,
     context_terms,
     header_terms,
+    label_terms,
     rated_terms,
     rated_zones,
     topic_terms,
@@ -39,6 +40,7 @@ class GoldCell:
     contexts: tuple[str, ...]
     values: list[str]
     baselines: list[str]
+    labels: list[str]
 
 
 @dataclass(slots=True)
@@ -54,6 +56,7 @@ class PaperStats:
     word_shares: dict[str, float]  # for each word beside a number: the share of those numbers that are gold
     forms: list[tuple[Triple, str]]
     habits: dict[Triple, tuple[float, float, float]]
+    listed_labels: dict[str, bool]  # for each term of its own scores' labels: whether such a score is gold
 
 
 def name_terms(triples: Iterable[Triple]) -> dict[str, set[str]]:
@@ -80,6 +83,12 @@ def _word_shares(analysis: ListingAnalysis, gold: Gold) -> dict[str, float]:
     return {term: listed[term] / count for term, count in seen.items()}
 
 
+def _listed_labels(analysis: ListingAnalysis, gold: Gold) -> dict[str, bool]:
+    listed = {term for mention in gold.at for term in label_terms(mention.labels.names).values()}
+    terms = (term for names in analysis.own_benchmarks for term in label_terms(names).values() if term)
+    return {term: term in listed for term in terms} if gold.at else {}
+
+
 def _habits(gold: Gold) -> dict[Triple, tuple[float, float, float]]:
     counts = Counter(triple for triple, _ in gold.scores) | Counter(gold.triples)
     found = Counter(triple for triples in gold.best.values() for triple in triples)
@@ -99,6 +108,7 @@ def stats_of(analysis: ListingAnalysis, gold: Gold, all_names: dict[str, set[str
             context_terms(mention),
             value_terms(mention.column),
             baseline_terms(mention.column),
+            list(filter(None, label_terms(mention.labels.names).values())),
         )
         for mention, triples in gold.best.items()
         if mention.cell
@@ -108,8 +118,9 @@ def stats_of(analysis: ListingAnalysis, gold: Gold, all_names: dict[str, set[str
     weights = np.fromiter(topics.values(), np.float32)
     shares, forms = _word_shares(analysis, gold), list(dict.fromkeys(gold.forms))
     return PaperStats(
-        gold.triples, gold.scores, hashed(topics), weights, mentioned, gold_cells, shares, forms, _habits(gold)
-    )
+        gold.triples, gold.scores, hashed(topics), weights, mentioned, gold_cells, shares, forms,
+        _habits(gold), _listed_labels(analysis, gold),
+    )  # fmt: skip
 
 
 def _aliases(papers: Sequence[PaperStats], field: Field) -> dict[str, list[str]]:
@@ -195,6 +206,18 @@ def _word_rates(papers: Sequence[PaperStats]) -> TermIndex:
             hits, trials = totals[term.partition(":")[0]]
             rates[term] = round(math.log((listed[term] * trials / hits + 15) / (count + 15)), 2)
     return TermIndex.from_bags([rates])
+
+
+def _label_rates(papers: Sequence[PaperStats]) -> TermIndex:
+    seen = Counter(term for paper in papers for term in paper.listed_labels)
+    listed = Counter(term for paper in papers for term, is_listed in paper.listed_labels.items() if is_listed)
+    return TermIndex.from_bags([{term: round((listed[term] + 0.6) / (n + 2), 2) for term, n in seen.items() if n > 1}])
+
+
+def _labelled(papers: Sequence[PaperStats], catalogue: Catalogue) -> TermIndex:
+    alone = Counter(term for paper in papers for term in {term for cell in paper.gold_cells for term in cell.labels})
+    together = _profiles(papers, catalogue, "labels")
+    return TermIndex.from_bags([{term: n / (alone[term] + 1) for term, n in found.items()} for found in together])
 
 
 def _profiles(papers: Sequence[PaperStats], catalogue: Catalogue, kind: str) -> list[Counter[str]]:
@@ -289,6 +312,8 @@ def build_corpus_index(papers: Sequence[PaperStats]) -> CorpusIndex:
         listed=TermIndex.from_entries(numbers, listed, np.ones(len(listed)), len(catalogue.benchmarks)),
         reliability=_reliability(papers),
         word_rates=_word_rates(papers),
+        label_rates=_label_rates(papers),
+        labelled=_labelled(papers, catalogue),
         metric_headers=_metric_headers(papers, catalogue),
         translations=_translations(papers, catalogue),
         headers=_word_profiles(_profiles(papers, catalogue, "headers")),

@@ -10,20 +10,24 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import NoReturn
+from functools import cache, partial
+from typing import NoReturn, TypeVar
 
 import numpy as np
 
 from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import run_forked
+from sotakit.extractors.grounding import Grounder
+from sotakit.extractors.model import TablesModel
+from sotakit.extractors.naming import Namer
 from sotakit.listing.analysis import ListingAnalysis
 from sotakit.listing.corpus_index import CorpusIndex
 from sotakit.listing.features import matrix_of
 from sotakit.listing.forest import Forest
+from sotakit.listing.mentions import offset_of
 from sotakit.listing.stages import STAGES, Ranking
 from sotakit.listing.term_index import Floats
-from sotakit.readers import read_paper
+from sotakit.readers import PaperInput, read_paper
 from sotakit.training.alignment import Gold, align
 from sotakit.training.boosting import Recipe, fit
 from sotakit.training.corpus import FOLDS, Example
@@ -31,6 +35,8 @@ from sotakit.training.corpus_index import PaperStats, build_corpus_index, name_t
 from sotakit.training.labels import LABELLERS
 
 Log = Callable[[str], None]
+T = TypeVar("T")
+_shipped = cache(TablesModel.of)
 
 RECIPES = {
     "site": Recipe(trees=400, leaves=63, rate=0.06, min_leaf=150, negatives=0.15),
@@ -39,6 +45,7 @@ RECIPES = {
     "dataset": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
     "metric": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
     "link": Recipe(trees=300, leaves=47, rate=0.07, min_leaf=150),
+    "names": Recipe(trees=250, leaves=47, rate=0.08, min_leaf=150),
     "tuple": Recipe(trees=350, leaves=31, rate=0.04, min_leaf=200, negatives=0.4),
     "number": Recipe(trees=200, leaves=31, rate=0.06, min_leaf=300, negatives=0.4),
     "listing": Recipe(trees=250, leaves=15, rate=0.05, min_leaf=300),
@@ -76,6 +83,12 @@ class _Rows:
     weights: Floats
 
 
+def analysed(source: PaperInput) -> ListingAnalysis:
+    """Some papers get no labels, and so the trees learn to do without them too."""
+    paper = read_paper(source)
+    return ListingAnalysis(paper, _shipped().unbiased_labels(paper))
+
+
 def _died(_: int) -> NoReturn:
     raise SotakitError("a paper killed its worker process, perhaps for lack of memory. Train with fewer --jobs.")
 
@@ -100,6 +113,7 @@ class CrossFitting:
         self.fold_indexes: list[CorpusIndex] = []
         self.half_forests: tuple[dict[str, Forest], dict[str, Forest]] = ({}, {})  # each for the half it has not seen
         self.forests: dict[str, Forest] = {}
+        self._namers: dict[int, Namer] = {}
 
     def read(self, examples: list[Example], most_papers: int | None = None) -> CorpusIndex:
         """Reads the papers and builds the corpus indexes. Returns the corpus index of all the papers.
@@ -134,7 +148,7 @@ class CrossFitting:
     ) -> tuple[bytes | None, int, PaperStats | None] | str:
         example = examples[index]
         try:
-            analysis = ListingAnalysis(read_paper(example.source))
+            analysis = analysed(example.source)
         except UnreadablePaper as error:
             return str(error)
         gold = align(example.entries, analysis.mentions)
@@ -147,13 +161,38 @@ class CrossFitting:
 
     def _advance(self, stage: int, index: int) -> tuple[bytes, int, dict[str, _Rows | None]]:
         paper = TrainingPaper.unpacked(self._papers[index])
-        STAGES[stage](paper.ranking, self.fold_indexes[paper.example.fold], self.half_forests[paper.half])
+        STAGES[stage](paper.ranking, *self.models_for(paper))
         if stage > 0:
             paper.ranking.analysis.mentions = []  # from here on only the mentions that the ranking kept matter
         return paper.packed(), paper.half, {model: _rows(model, paper) for model in paper.ranking.pending}
 
     def papers(self) -> Iterator[TrainingPaper]:
         return map(TrainingPaper.unpacked, self._papers)
+
+    def of_each(self, work: Callable[[TrainingPaper], T]) -> list[T]:
+        def of_one(index: int) -> T:
+            return work(TrainingPaper.unpacked(self._papers[index]))
+
+        return list(run_forked(of_one, len(self._papers), self.jobs, _died))
+
+    def models_for(self, paper: TrainingPaper) -> tuple[CorpusIndex, dict[str, Forest]]:
+        """The corpus index and the trees that have not seen the paper."""
+        return self.fold_indexes[paper.example.fold], self.half_forests[paper.half]
+
+    def is_new(self, paper: TrainingPaper) -> bool:
+        """Whether most of its gold is on benchmarks that its catalogue lacks."""
+        known = self.models_for(paper)[0].catalogue.number
+        return 2 * sum(triple not in known for triple in paper.gold.triples) > len(paper.gold.triples)
+
+    def grounder(self, paper: TrainingPaper) -> Grounder:
+        """The paper is read again, since its text is not kept between stages."""
+        fold, read = paper.example.fold, read_paper(paper.example.source)
+        if fold not in self._namers:
+            self._namers[fold] = Namer(self.fold_indexes[fold].catalogue)
+        ranked = {offset_of(mention): mention for mention in paper.ranking.mentions}
+        paper.ranking.analysis.mentions = [ranked.get(offset_of(each), each) for each in ListingAnalysis(read).mentions]
+        metric_headers = self.fold_indexes[fold].indexes.metric_headers
+        return Grounder(read, paper.ranking.probabilities(), self._namers[fold], metric_headers)
 
     def run_stage(self, stage: int, *, halves_only: bool = False) -> None:
         rows: dict[str, list[tuple[int, _Rows]]] = defaultdict(list)

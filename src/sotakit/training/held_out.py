@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -46,6 +47,7 @@ def corpus_hash(examples: list[Example]) -> str:
 def _fit_folds(corpus: list[Example], fitted: int, tables: TablesModel, folders: list[Path], jobs: int | None) -> None:
     from sotakit.training.calibration import calibrate
     from sotakit.training.cross_fitting import CrossFitting
+    from sotakit.training.submission_rule import START
 
     with_results = sum(bool(example.entries) and not example.is_repeat for example in corpus)
     if with_results < 2:
@@ -55,16 +57,18 @@ def _fit_folds(corpus: list[Example], fitted: int, tables: TablesModel, folders:
         )
     fitting = CrossFitting(jobs or available_cores(), log.info)
     fitting.read(corpus, fitted)
-    forests, calibration = [tables.bundle.forests] * 2, tables.bundle.calibration
+    halves = [tables.bundle] * 2
     if with_results < FEWEST_PAPERS:
         log.warning("too few papers to fit trees, so the bundle's are used; they hold no names or scores")
     else:
         for stage in range(len(STAGES)):
             fitting.run_stage(stage, halves_only=True)
-        forests, calibration = list(fitting.half_forests), calibrate(fitting.papers(), fitting.half_forests)
+        calibration = calibrate(fitting.papers(), fitting.half_forests)
+        halves = [
+            bundles.Bundle(tables.bundle.corpus, trees, calibration, {"trees": START}) for trees in fitting.half_forests
+        ]
     for fold, folder in enumerate(folders):
-        bundle = bundles.Bundle(fitting.fold_indexes[fold], forests[fold % 2], calibration)
-        bundles.save(bundle, folder, {"held_out_fold": fold})
+        bundles.save(replace(halves[fold % 2], corpus=fitting.fold_indexes[fold]), folder, {"held_out_fold": fold})
 
 
 def held_out_models(

@@ -24,7 +24,7 @@ def _likeness(name: str, gold: str) -> float:
     return 0.4 if is_short_form else 0.0
 
 
-def _paper_weight(gold: Gold) -> float:
+def paper_weight(gold: Gold) -> float:
     """A paper with hundreds of results must not outweigh a hundred papers."""
     return min(1.0, (12 / max(len(gold.scores), 1)) ** 0.5)
 
@@ -37,19 +37,19 @@ def _plain(targets: list[bool] | list[float], weight: float | Floats = 1.0) -> L
 def _mention(ranking: Ranking, gold: Gold) -> Labels:
     # Where no gold score was found, the paper's results are unknown rather than absent.
     usable = bool(gold.at) or not gold.triples
-    return _plain([mention in gold.at for mention in ranking.analysis.mentions], usable * _paper_weight(gold))
+    return _plain([mention in gold.at for mention in ranking.analysis.mentions], usable * paper_weight(gold))
 
 
 def _benchmark(ranking: Ranking, gold: Gold) -> Labels:
     listed = set(gold.triples)
-    return _plain([triple in listed for triple in ranking.benchmarks], _paper_weight(gold))
+    return _plain([triple in listed for triple in ranking.benchmarks], paper_weight(gold))
 
 
 def _listing(ranking: Ranking, gold: Gold) -> Labels:
     # The gate is the judge of papers without results.
     listed = set(gold.triples)
     return _plain(
-        [triple in listed for triple in ranking.benchmark_features.triples], bool(listed) * _paper_weight(gold)
+        [triple in listed for triple in ranking.benchmark_features.triples], bool(listed) * paper_weight(gold)
     )
 
 
@@ -66,7 +66,7 @@ def _name(field: str, place: int) -> Callable[[Ranking, Gold], Labels]:
             max((_likeness(options.names[name], triple[place]) for triple in at[mention]), default=0)
             for mention, name in zip(options.mention, options.name, strict=True)
         ]
-        return _plain(targets, np.array([bool(found) for found in at])[options.mention] * _paper_weight(gold))
+        return _plain(targets, np.array([bool(found) for found in at])[options.mention] * paper_weight(gold))
 
     return labels
 
@@ -76,6 +76,10 @@ def _triple_likeness(triple: Triple, gold: Triple) -> float:
         return 1.0
     dataset, metric = _likeness(triple[1], gold[1]), _likeness(triple[2], gold[2])
     return 0.4 * (dataset > 0) * (1 + dataset) / 2 * (0.3 + 0.7 * metric) * (1 if triple[0] == gold[0] else 0.6)
+
+
+def right_names(triple: Triple, gold: Triple) -> float:
+    return sum(name.lower() == listed.lower() for name, listed in zip(triple, gold, strict=True)) / len(triple)
 
 
 def _link(ranking: Ranking, gold: Gold) -> Labels:
@@ -92,7 +96,19 @@ def _link(ranking: Ranking, gold: Gold) -> Labels:
         bool(at[mention]) or (ranking.mentions[mention].row, links.triples[triple][1:]) in taken
         for mention, triple in zip(links.mention, links.triple, strict=True)
     ]
-    return _plain(targets, np.array(is_known) * _paper_weight(gold))
+    return _plain(targets, np.array(is_known) * paper_weight(gold))
+
+
+def _names(ranking: Ranking, gold: Gold) -> Labels:
+    """The share of the three names that the official measure would count."""
+    links = ranking.links
+    assert links is not None
+    at = [gold.at.get(mention, []) for mention in ranking.mentions]
+    targets = [
+        max((right_names(links.triples[triple], listed) for listed in at[mention]), default=0)
+        for mention, triple in zip(links.mention, links.triple, strict=True)
+    ]
+    return _plain(targets, np.array([bool(found) for found in at])[links.mention] * paper_weight(gold))
 
 
 def _tuple(ranking: Ranking, gold: Gold) -> Labels:
@@ -100,12 +116,12 @@ def _tuple(ranking: Ranking, gold: Gold) -> Labels:
     assert links is not None
     pairs = zip(links.mention, links.triple, strict=True)
     targets = [gold.lists(links.triples[t], ranking.mentions[mention].number.value) for mention, t in pairs]
-    return _plain(targets, _paper_weight(gold))
+    return _plain(targets, paper_weight(gold))
 
 
 def _number(ranking: Ranking, gold: Gold) -> Labels:
     assert ranking.links is not None
-    return _plain([ranking.mentions[mention] in gold.at for mention in ranking.links.mention], _paper_weight(gold))
+    return _plain([ranking.mentions[mention] in gold.at for mention in ranking.links.mention], paper_weight(gold))
 
 
 def _gate(_: Ranking, gold: Gold) -> Labels:
@@ -119,6 +135,7 @@ LABELLERS: dict[str, Callable[[Ranking, Gold], Labels]] = {
     "dataset": _name("dataset", 1),
     "metric": _name("metric", 2),
     "link": _link,
+    "names": _names,
     "tuple": _tuple,
     "number": _number,
     "listing": _listing,

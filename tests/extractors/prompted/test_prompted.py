@@ -45,7 +45,12 @@ def test_claims_are_grounded_and_named_and_kept_raw(prompted, server, tmp_path):
         ("97.13", None, "missing"),
     }
     assert only(run).results[0].dataset == "CoNLL 2003 (English)"
-    assert [entry["Score"] for entry in submitted(run, tmp_path / "a.zip")] == ["93.62", "90.74", ""]
+    assert [entry["Score"] for entry in submitted(run, tmp_path / "a.zip")] == ["93.62", "90.74"]
+    assert [entry["Score"] for entry in submitted(run, tmp_path / "all.zip", min_confidence=0)] == [
+        "93.62",
+        "90.74",
+        "",
+    ]
     raw = submitted(run, tmp_path / "b.zip", raw=True)
     assert [entry["Score"] for entry in raw] == ["93.62%", "0.9074", "92.88", "97.13", "97.14"]
     assert raw[0]["Dataset"] == "conll-2003 (english)"
@@ -162,10 +167,12 @@ def test_samples_vote(prompted, server):
         results(row("93.62"), row("92.88")), results(row("93.620", "conll-2003")), results(row("90.74", "OntoNotes"))
     )
     answer = only(prompted(samples=3))
-    assert [(result.score, result.confidence) for result in answer.results] == [("93.62", 0.4)]
+    assert [result.score for result in answer.results] == ["93.62"]
     assert [call["temperature"] for call in server.calls] == [0.7] * 3
     assert only(prompted(samples=3)).results == answer.results
     assert len(server.calls) == 3
+    server.script(results(row("93.62")))
+    assert answer.results[0].confidence == pytest.approx(only(prompted()).results[0].confidence * 2 / 3, abs=1e-3)
 
 
 def test_samples_that_agree_on_a_benchmark_but_on_no_score_keep_the_benchmark(prompted, server):

@@ -1,6 +1,7 @@
 """From what the model said to results: the vote among samples, then the shared naming and grounding."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
 from sotakit.extractors.claim import Claim
@@ -12,7 +13,7 @@ from sotakit.names.catalogue import FIELDS
 from sotakit.paper import Result
 from sotakit.paper.numbers import first_value
 
-# An order of trust, not a measurement: calibrating these would take a labelled run of the user's own model.
+# For claims that the listing model does not weigh. It is an order of trust, and no measurement.
 _CONFIDENCE = {"exact": 0.6, "rescaled": 0.5, "missing": 0.3, "elsewhere": 0.2}
 
 
@@ -53,14 +54,24 @@ def _is_echo(result: Result, frame: str) -> bool:
     return ", ".join(parts) in frame
 
 
-def results_of(claims: list[Claim], grounder: Grounder, frame: str = "") -> list[Result]:
-    """`frame` is the prompt without the paper."""
+def _by_trust(results: list[Result]) -> list[Result]:
+    return [replace(r, confidence=round(r.confidence * _CONFIDENCE[r.grounding], 4)) for r in results]
+
+
+def grounded_claims(claims: list[Claim], grounder: Grounder, frame: str = "") -> list[Result]:
+    """Each with its share of the votes as its confidence. `frame` is the prompt without the paper."""
     results: dict[str, Result] = {}
     for claim in sorted(claims, key=lambda claim: -claim.confidence):
         result = grounder.ground([claim])[0]
         is_borne_out = result.grounding == "exact" and "dataset" in result.wording
         if result.score is not None and not is_borne_out and _is_echo(result, frame):
             result = replace(grounder.ground([replace(claim, score=None)])[0], claimed=result.claimed)
-        result.confidence = round(claim.confidence * _CONFIDENCE[result.grounding], 4)
         results.setdefault(result.id, result)
-    return sorted(results.values(), key=lambda result: -result.confidence)
+    return list(results.values())
+
+
+def results_of(
+    claims: list[Claim], grounder: Grounder, frame: str = "", weigh: Callable[[list[Result]], list[Result]] = _by_trust
+) -> list[Result]:
+    """The most confident first."""
+    return sorted(weigh(grounded_claims(claims, grounder, frame)), key=lambda result: -result.confidence)

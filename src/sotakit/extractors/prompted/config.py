@@ -133,7 +133,9 @@ class PromptConfig:
 
     @property
     def uses_labeller(self) -> bool:
-        return self.options.ask_below is not None if self.prompt.labels_tables else self.all_rows
+        if self.prompt.labels_tables:
+            return self.options.ask_below is not None or (self.options.prefilter and self.tables.reads_labels)
+        return self.all_rows or self.tables.reads_labels
 
     @property
     def schema(self) -> dict[str, Any]:

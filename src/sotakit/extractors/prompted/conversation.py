@@ -33,7 +33,7 @@ class Conversation(Asking[Context, ReplyRow]):
         self.builder, self.prepared = builder, prepared
 
     def _plan_for(self, window: int | None) -> Plan[Context] | None:
-        return self.builder.prepare(self.prepared.paper, window=window).plan
+        return self.builder.prepare(self.prepared.paper, self.prepared.ranking, window).plan
 
     def _usable(self, exchange: Exchange) -> Reading:
         reply = exchange.ask()

@@ -12,7 +12,7 @@ from sotakit.extractors.prompted.hints import by_leaderboard, has_sign_of_result
 from sotakit.extractors.prompted.plan import CHAT_TEMPLATE, Plan, Question, reply_room
 from sotakit.extractors.prompted.pool import Labelled, Pool
 from sotakit.extractors.prompted.served_model import ServedModel
-from sotakit.listing.analysis import ListingAnalysis
+from sotakit.listing.own_names import OwnNames
 from sotakit.listing.stages import Ranking
 from sotakit.llm.options import SMALLEST_CONTEXT
 from sotakit.names.catalogue import Triple
@@ -24,11 +24,12 @@ _USUAL_REPLY = 300  # tokens: about five results
 
 @dataclass(frozen=True, slots=True)
 class PreparedPaper:
-    """What a worker process hands over, so it holds no more than asking and grounding need."""
+    """What a worker process hands over, so it holds no more than asking, grounding and weighing need."""
 
     paper: Paper
     probabilities: Probabilities
     plan: Plan[Context] | None  # None if the prefilter found no sign of results
+    ranking: Ranking | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,18 +60,18 @@ class PromptBuilder:
             except UnreadablePaper as error:
                 raise SotakitError(f"an example cannot be used: {error}") from error
             ranking = config.tables.rank(paper) if config.context.is_ranked else None
-            analysis = ranking.analysis if ranking else ListingAnalysis(paper)
             (context,) = fit(select(paper, config.context, ranking), EXAMPLE_TOKENS, self.served_model.tokenizer)
             grounder = config.tables.grounder(
-                paper, ranking.probabilities() if ranking else config.tables.probabilities(analysis)
+                paper, ranking.probabilities() if ranking else config.tables.probabilities(paper)
             )
-            self._examples[labelled] = example_of(labelled.entries, context, grounder, analysis.own.main)
+            self._examples[labelled] = example_of(labelled.entries, context, grounder, OwnNames(paper).main)
         return self._examples[labelled]
 
     def prepare(self, paper: Paper, ranking: Ranking | None = None, window: int | None = None) -> PreparedPaper:
         """`ranking` saves time where a paper is prepared in several ways. `window` overrides the model's."""
         config = self.config
-        ranking = ranking or (config.tables.rank(paper) if config.is_ranked else None)
+        if ranking is None and (config.is_ranked or config.tables.bundle.weighs_claims):
+            ranking = config.tables.rank(paper)
         if ranking and config.options.prefilter and not has_sign_of_results(ranking, config.tables.bundle.forests):
             return PreparedPaper(paper, {}, None)
         examples = self.pool.nearest(paper, config.shots) if self.pool else config.examples
@@ -80,10 +81,9 @@ class PromptBuilder:
             named(ranking) if ranking and config.has_hints else {},
             [self._example(labelled) for labelled in examples],
         )
-        probabilities = ranking.probabilities() if ranking else config.tables.probabilities(ListingAnalysis(paper))
-        return PreparedPaper(
-            paper, probabilities, self._plan(material, self.served_model.window if window is None else window)
-        )
+        probabilities = ranking.probabilities() if ranking else config.tables.probabilities(paper)
+        plan = self._plan(material, self.served_model.window if window is None else window)
+        return PreparedPaper(paper, probabilities, plan, ranking)
 
     def _render(self, context: str, material: _Material) -> str:
         values = {"context": context, "has_ids": self.config.context.ids, "hints": by_leaderboard(material.hints)}

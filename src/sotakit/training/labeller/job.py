@@ -9,6 +9,7 @@ from sotakit.errors import SotakitError, UnreadablePaper
 from sotakit.executors import available_cores
 from sotakit.names.benchmarks import Benchmarks
 from sotakit.readers import discover, read_paper
+from sotakit.readers.annotations import without_version
 from sotakit.readers.table_labels import read_table_labels
 from sotakit.tables import bundle
 from sotakit.tables.labeller import Labeller
@@ -44,7 +45,8 @@ def labelled_papers(folders: Sequence[Path], files: Sequence[Path]) -> Iterator[
 
 def save(labeller: Labeller, papers: Sequence[TrainingPaper], out: Path) -> None:
     tables = sum(kind != "other" for paper in papers for kind in paper.kinds.values())
-    bundle.save(labeller, out, {"papers": len(papers), "result_tables": tables})
+    ids = sorted({without_version(paper.paper.id) for paper in papers})
+    bundle.save(labeller, out, {"papers": len(papers), "result_tables": tables, "ids": ids})
 
 
 def train(folders: Sequence[Path], files: Sequence[Path], out: Path, jobs: int | None) -> None:

@@ -98,7 +98,7 @@ class InstructionSet:
 
     def _add(self, made: Made, example: Example, tables: TablesModel) -> None:
         paper = read_paper(example.source)
-        ranking, model = tables.rank(paper), OwnNames(paper).main
+        ranking, model = tables.rank_for_training(paper), OwnNames(paper).main
         grounder = tables.grounder(paper, ranking.probabilities())
         for config in self._dealt(made.place):
             plan = PromptBuilder(replace(config, tables=tables), self.served_model).prepare(paper, ranking).plan
