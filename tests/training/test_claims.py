@@ -58,6 +58,7 @@ def test_claims_are_read_from_a_run_or_a_packed_file(tmp_path):
     [
         (None, "cannot be read"),
         ('{"paper": "a", "claims": []}\n{"paper": "b"', "line 2 is no JSON with a paper and its claims"),
+        ('{"paper": "a", "claims": [{"task": "T"}]}', "line 1 is no JSON with a paper and its claims (dataset: Field"),
         (claims_text(range(5)), "only 4 of the training papers have claims"),
     ],
 )

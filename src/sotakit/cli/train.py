@@ -20,7 +20,7 @@ def tables(
     out: Out = Path("runs/tables-model"),
     labels: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Table labels; may be repeated.")] = None,
     claims: Annotated[
-        list[Path] | None, typer.Option(metavar="RUN", help="An LLM's run over the papers, to learn to weigh such.")
+        list[Path] | None, typer.Option(metavar="RUN", help="An LLM's claims, as a run or JSONL, to learn from.")
     ] = None,
     jobs: Jobs = None,
 ) -> None:

@@ -37,7 +37,7 @@ _FOLDS = 5
 _RECIPE = Recipe(trees=250, leaves=7, rate=0.05, min_leaf=80, features=0.3, random_splits=True)
 
 
-class _Claimed(BaseModel):
+class _Claimed(BaseModel, coerce_numbers_to_str=True):
     task: str
     dataset: str
     metric: str
@@ -61,16 +61,21 @@ def _lines_of(path: Path) -> list[str]:
 
 
 def read_claims(paths: Sequence[Path], papers: Container[str]) -> Claims:
-    """Those about `papers`, from prompted runs or from files whose lines have a run's `paper` and `claims`."""
+    """Those about `papers`, from prompted runs or from files whose lines have a run's `paper` and `claims`.
+
+    A later line about a paper replaces an earlier one, as in a run.
+    """
     found: dict[str, list[Claim]] = {}
     for path in (path / RESULTS if path.is_dir() else path for path in paths):
         for number, text in enumerate(_lines_of(path), 1):
             try:
                 line = _Line.model_validate_json(text) if text.strip() else None
             except ValidationError as error:
+                fault = error.errors()[0]
+                cause = ": ".join([*map(str, fault["loc"][-1:]), fault["msg"]])
                 raise SotakitError(
-                    f"{path}: line {number} is no JSON with a paper and its claims, as in a prompted run's "
-                    f"{RESULTS}. Mend or remove the line."
+                    f"{path}: line {number} is no JSON with a paper and its claims ({cause}). "
+                    f"Write it as in a prompted run's {RESULTS}, or remove it."
                 ) from error
             if line and line.claims and line.paper in papers:
                 found[line.paper] = [Claim(**claim.model_dump(), from_outside=True) for claim in line.claims]
@@ -115,7 +120,7 @@ def _forests(cases: Sequence[_Case]) -> dict[str, Forest]:
     matrix, targets = np.concatenate([case.matrix for case in cases]), np.concatenate([case.targets for case in cases])
     weights = np.concatenate([np.full(len(case.targets), paper_weight(case.paper.gold)) for case in cases])
     fitted = partial(fit, cases[0].features, matrix)
-    return {model: fitted(targets[:, place], weights, _RECIPE, 1) for place, model in enumerate(CLAIM_MODELS)}
+    return {model: fitted(targets[:, place].copy(), weights, _RECIPE, 1) for place, model in enumerate(CLAIM_MODELS)}
 
 
 @dataclass(frozen=True, slots=True)
