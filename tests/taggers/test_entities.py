@@ -130,7 +130,7 @@ def test_the_hints_carry_names_that_no_catalogue_knows():
 
 
 def test_a_name_that_the_paper_words_otherwise_gets_the_taggers_span(tmp_path, server, prompted):
-    from fake_server import results, row
+    from support.fake_server import results, row
 
     text = "We study the task of semantic image segmentation. Our model reaches 71.25 mIoU on the Cityscapes dataset."
     server.script(results(row("71.25", "Cityscapes", "mIoU", "Semantic Segmentation")))

@@ -14,7 +14,7 @@ from sotakit.files import clean
 MAX_DEPTH = 20
 _OPENER = re.compile(r"[\[{]")
 _SKIPPED = re.compile(r"(?:\s|//[^\n]*)*")
-_STRING = {quote: re.compile(rf"{quote}((?:[^{quote}\\]++|\\.)*+){quote}", re.DOTALL) for quote in "\"'"}
+_STRING = {quote: re.compile(rf"{quote}((?>(?:[^{quote}\\]++|\\.)*)){quote}", re.DOTALL) for quote in "\"'"}
 _BARE = re.compile(r"[\w.+\-−%]+")
 _NUMBER = re.compile(r"[+\-−]?\.?\d")
 _ESCAPE = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])|\\(')|["\\]""")

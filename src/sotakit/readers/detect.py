@@ -13,14 +13,14 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 _MARKUP = re.compile(r"\s*<(?:\?xml|!--|!doctype|[a-z][\w:]*[\s>])", re.IGNORECASE)
 _TEI_ROOT = re.compile(r"<(?:\w+:)?(?:TEI|teiCorpus)[\s>]")
 _JATS_ROOT = re.compile(r"<article[\s>].*?<(?:front|journal-meta|article-meta)[\s>]", re.DOTALL)
-_WEB_PAGE = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body)\b", re.I | re.DOTALL)
+_WEB_PAGE = re.compile(r"(?>(?:\s|<\?xml[^>]*>|<!--.*?-->)*)<(?:!doctype\s+html|html|head|body)\b", re.I | re.DOTALL)
 _LATEXML = re.compile(r"""<(?:article|div)\s[^<>]{0,200}?class=["']?ltx_(?:document|page_main)""")
 _HTML_BLOCK = re.compile(r"<(?:p|div|table|h[1-6]|article|section|title)[\s>]", re.IGNORECASE)
 _DOCLING = re.compile(r'"schema_name"\s*:\s*"DoclingDocument"')
 
 _COMMAND = re.compile(r"\\[a-zA-Z]{2,}")
 _LATEX_SIGN = re.compile(r"\\(?:documentclass|documentstyle|begin\s*\{|(?:sub)?section\*?\s*\{|title\s*[{\[])")
-_PREAMBLE = re.compile(r"(?:\s|%[^\n]*|\\(?!document(?:class|style))[^\n]*)*+\\document(?:class|style)")
+_PREAMBLE = re.compile(r"(?>(?:\s|%[^\n]*|\\(?!document(?:class|style))[^\n]*)*)\\document(?:class|style)")
 _MARKDOWN_SIGN = re.compile(r"^(?:#{1,6} +\w|\|? *:?-{3,}:? *\| *:?-{3,})", re.MULTILINE)
 
 

@@ -14,9 +14,9 @@ from sotakit.readers.latex.tokens import parse
 # A pair of dollar signs may also be two prices; `formula_in` decides.
 FORMULA = re.compile(
     r"""\$\$(?P<display>[^$]{1,5000}+)\$\$
-      | \$(?P<inline>(?:[^$\\]|\\.){1,1000}+)\$
-      | \\\((?P<round>(?:[^\\]|\\[^()]){1,2000}+)\\\)
-      | \\\[(?P<square>(?:[^\\]|\\[^\[\]]){1,5000}+)\\\]""",
+      | \$(?P<inline>(?>(?:[^$\\]|\\.){1,1000}))\$
+      | \\\((?P<round>(?>(?:[^\\]|\\[^()]){1,2000}))\\\)
+      | \\\[(?P<square>(?>(?:[^\\]|\\[^\[\]]){1,5000}))\\\]""",
     re.VERBOSE | re.DOTALL,
 )
 _TEX_SIGN = re.compile(r"[\\^_{=]")

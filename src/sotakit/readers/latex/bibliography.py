@@ -15,7 +15,7 @@ from sotakit.readers.latex.tokens import parse
 Fields = dict[str, str]
 
 _BIB_ENTRY = re.compile(r"@\s{0,9}\w{1,30}\s{0,9}[{(]\s{0,9}([^,\s{}]{1,200})\s{0,9},")
-_BIB_FIELD = re.compile(r"(\w{1,30})\s{0,40}=\s{0,40}(?:(\d{1,9})|\"((?:[^\"\\]|\\.){0,4000}+)\"|\{)")
+_BIB_FIELD = re.compile(r"(\w{1,30})\s{0,40}=\s{0,40}(?:(\d{1,9})|\"((?>(?:[^\"\\]|\\.){0,4000}))\"|\{)")
 _BIBLATEX_ENTRY = re.compile(r"\\entry\{([^{}]{1,200})\}")
 _BIBLATEX_FIELD = re.compile(r"\\field\{(\w{1,30})\}\{|\\verb\{(\w{1,30})\}\s{1,20}\\verb (\S{1,300})|family=\{")
 _BRACE = re.compile(r"(?<!\\)[{}]")

@@ -11,7 +11,7 @@ from sotakit.paper import Cell, Table
 from sotakit.readers import byline, limits
 from sotakit.readers.builder import Draft, printable, squeeze
 
-_BLOCK = re.compile(r"\s*---[ \t]*\r?\n(?=\s*(?:#.*\n\s*)*+[\w\"'-]+ ?:)(.*?)^(?:---|\.\.\.)[ \t]*\r?$", re.M | re.S)
+_BLOCK = re.compile(r"\s*---[ \t]*\r?\n(?=\s*(?>(?:#.*\n\s*)*)[\w\"'-]+ ?:)(.*?)^(?:---|\.\.\.)[ \t]*\r?$", re.M | re.S)
 _TIME = re.compile(r"[T ]\d\d:.*")
 _LONGEST = 500_000  # characters; embedding models list every result of MTEB
 

@@ -10,10 +10,11 @@ from sotakit.readers.formulas import tidied
 from sotakit.readers.latex import read_latex
 from sotakit.readers.source import PackedSource
 
-_BOLD = re.compile(r"\*\*(?= ?[^\s*&\\]|\\[^\\])((?:[^*&\n]|\*(?!\*)){1,300}+\*?)\*\*")
-_ITALIC = re.compile(r"(?<![\w\\}])_(?=[^\s{])((?:[^_&\n\\]|\\[^\\]){1,200}+)_(?![\w{])")
+# Atomic groups, since Python before 3.11.5 gets a possessive quantifier wrong on a group.
+_BOLD = re.compile(r"\*\*(?= ?[^\s*&\\]|\\[^\\])((?>(?:[^*&\n]|\*(?!\*)){1,300})\*?)\*\*")
+_ITALIC = re.compile(r"(?<![\w\\}])_(?=[^\s{])((?>(?:[^_&\n\\]|\\[^\\]){1,200}))_(?![\w{])")
 
-_ARGUMENT = r"\{\s*((?:[^{}]|\{(?:[^{}]|\{[^{}]{0,500}+\}){0,500}+\}){0,3000}+)\}"
+_ARGUMENT = r"\{\s*((?>(?:[^{}]|\{(?>(?:[^{}]|\{[^{}]{0,500}+\}){0,500})\}){0,3000}))\}"
 _OUTLINE = re.compile(rf"^\\(title|author|(?:sub){{0,2}}section|footnotetext|caption)\*? ?{_ARGUMENT}", re.MULTILINE)
 _WRAPPERS = re.compile(
     r"^\\(?:(?:begin|end)\{(?:figure\*?|center|itemize|enumerate|document)\}|end\{abstract\}|maketitle"

@@ -7,7 +7,7 @@ from sotakit.paper import Paper, Table
 
 Region = tuple[int, int]
 
-_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*+")
+_PARAGRAPH = re.compile(r"\S(?>(?:[^\n]|\n(?![^\S\n]*\n))*)")
 _SET_UP = re.compile(r"\b(?:data ?sets?|data|benchmarks?|corp(?:us|ora)|set-?up|settings?|experiments?)\b", re.I)
 _SET_UP_CHARACTERS = 2_500
 _MOST_TABLES = 30
