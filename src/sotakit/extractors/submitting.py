@@ -29,7 +29,7 @@ def _names(result: Result) -> tuple[str, ...]:
     return tuple(result.catalogue_names[name] for name in FIELDS)
 
 
-def without_repeats(results: Sequence[Result]) -> list[Result]:
+def _without_repeats(results: Sequence[Result]) -> list[Result]:
     """A benchmark that has a score is not submitted again without one."""
     scored = {_names(result) for result in results if result.score is not None}
     return [result for result in results if result.score is not None or _names(result) not in scored]
@@ -64,14 +64,14 @@ def worth_submitting(results: Sequence[Result], rule: SubmissionRule) -> list[Re
     weighed = [result for result in results if result.catalogue_names]
     passes = rule.passes(signs_of(weighed))
     chosen = [result for result, passed in zip(weighed, passes, strict=True) if passed or _is_chosen_already(result)]
-    return without_repeats(chosen or weighed[:1])
+    return _without_repeats(chosen or weighed[:1])
 
 
 def chosen_anew(results: Sequence[Result], min_confidence: float | None, *, scored_only: bool) -> list[Result]:
     """For options that replace or narrow a run's stored choice."""
     weighed = [r for r in results if r.catalogue_names and (r.score is not None or not scored_only)]
     if min_confidence is not None:
-        return without_repeats([result for result in weighed if result.confidence >= min_confidence])
+        return _without_repeats([result for result in weighed if result.confidence >= min_confidence])
     if all(result.names_accuracy is None for result in weighed):  # as the first release chose, from the scored alone
         return worth_submitting(weighed, FIRST_RULE)
     return [result for result in weighed if result.listed_as] or weighed[:1]

@@ -127,7 +127,6 @@ def _forests(cases: Sequence[_Case]) -> dict[str, Forest]:
 class FittedClaims:
     forests: dict[str, Forest]
     rule: SubmissionRule
-    outcomes: list[Outcome]  # of each paper, weighed by trees that have not seen it
 
 
 def fit_claims(fitting: CrossFitting, claims: Claims) -> FittedClaims:
@@ -135,11 +134,11 @@ def fit_claims(fitting: CrossFitting, claims: Claims) -> FittedClaims:
     cases = [_case(fitting, claims[paper.example.source.id], paper) for paper in papers]
     if len(cases) < _FOLDS:
         raise SotakitError(f"only {len(cases)} of the papers in --claims could be read. Add papers.")
-    outcomes = []
+    outcomes = []  # of each paper, weighed by trees that have not seen it
     for fold in range(_FOLDS):
         held_out = _forests([case for place, case in enumerate(cases) if place % _FOLDS != fold])
         for case in cases[fold::_FOLDS]:
             corpus, forests = fitting.models_for(case.paper)
             results = weighed_claims(case.results, case.paper.ranking, corpus, {**forests, **held_out}, case.grounder)
             outcomes.append(Outcome(results, case.paper.example.entries, fitting.is_new(case.paper)))
-    return FittedClaims(_forests(cases), fit_rule(outcomes), outcomes)
+    return FittedClaims(_forests(cases), fit_rule(outcomes))

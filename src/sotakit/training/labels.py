@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sotakit.listing.link_features import Links
 from sotakit.listing.stages import Ranking
 from sotakit.listing.term_index import Floats
 from sotakit.names.catalogue import Triple
@@ -82,14 +83,17 @@ def right_names(triple: Triple, gold: Triple) -> float:
     return sum(name.lower() == listed.lower() for name, listed in zip(triple, gold, strict=True)) / len(triple)
 
 
+def _best_likeness(links: Links, at: list[list[Triple]], likeness: Callable[[Triple, Triple], float]) -> list[float]:
+    """For each link, how like its triple is to the closest one that its mention is listed under."""
+    pairs = zip(links.mention, links.triple, strict=True)
+    return [max((likeness(links.triples[t], listed) for listed in at[mention]), default=0) for mention, t in pairs]
+
+
 def _link(ranking: Ranking, gold: Gold) -> Labels:
     links = ranking.links
     assert links is not None
     at = [gold.at.get(mention, []) for mention in ranking.mentions]
-    targets = [
-        max((_triple_likeness(links.triples[triple], listed) for listed in at[mention]), default=0)
-        for mention, triple in zip(links.mention, links.triple, strict=True)
-    ]
+    targets = _best_likeness(links, at, _triple_likeness)
     # The names of a number that is not listed are unknown, but they are not those of its listed neighbours.
     taken = {(mention.row, triple[1:]) for mention, triples in gold.best.items() if mention.cell for triple in triples}
     is_known = [
@@ -104,10 +108,7 @@ def _names(ranking: Ranking, gold: Gold) -> Labels:
     links = ranking.links
     assert links is not None
     at = [gold.at.get(mention, []) for mention in ranking.mentions]
-    targets = [
-        max((right_names(links.triples[triple], listed) for listed in at[mention]), default=0)
-        for mention, triple in zip(links.mention, links.triple, strict=True)
-    ]
+    targets = _best_likeness(links, at, right_names)
     return _plain(targets, np.array([bool(found) for found in at])[links.mention] * paper_weight(gold))
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from sotakit.extractors.submitting import as_listed, signs_of, without_repeats
+from sotakit.extractors.submitting import as_listed, signs_of, worth_submitting
 from sotakit.listing.bundle import SubmissionRule
 from sotakit.listing.term_index import Floats
 from sotakit.paper import Result
@@ -49,8 +49,7 @@ class Outcome:
     def counts(self, rule: SubmissionRule) -> list[float]:
         passes = tuple(rule.passes(self._signs))
         if passes not in self._counts:
-            chosen = [result for result, passed in zip(self.results, passes, strict=True) if passed]
-            listed = (as_listed("", result) for result in without_repeats(chosen or self.results[:1]))
+            listed = (as_listed("", result) for result in worth_submitting(self.results, rule))
             entries = list(dict.fromkeys(map(entry_of, listed)))
             gold, answer = (Annotation("", found, bool(found)) for found in (self.gold, entries))
             self._counts[passes] = counts_of(gold, answer)
